@@ -1,0 +1,94 @@
+//! What `deploy` needs to know of nodes.
+
+use serde::{Deserialize, Serialize};
+
+/// The label that names its group on every node of a node group.
+pub const GROUP_LABEL: &str = "eksmith/node-group";
+/// The logical id of a group's `AWS::EKS::Nodegroup` or `AWS::AutoScaling::AutoScalingGroup`.
+pub const GROUP_RESOURCE: &str = "Group";
+/// The output of a group's stack with the node group's or the Auto Scaling group's name.
+pub const GROUP_NAME_OUTPUT: &str = "GroupName";
+
+/// A node group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Group {
+    /// Its name in the config, which is also the value of [`GROUP_LABEL`].
+    pub name: String,
+    /// Whether EKS manages it; otherwise it is a bare Auto Scaling group.
+    pub managed: bool,
+    /// The fewest nodes.
+    pub min: u32,
+    /// The most nodes.
+    pub max: u32,
+    /// The nodes that a new group starts with.
+    pub initial: u32,
+    /// How its nodes are replaced.
+    pub update: Rollout,
+}
+
+/// How outdated nodes are replaced.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rollout {
+    /// The order of starting and stopping.
+    pub strategy: RollOrder,
+    /// How many nodes go at once.
+    pub max_unavailable: u32,
+    /// How long one node's drain may take.
+    pub drain_timeout_seconds: u64,
+}
+
+/// The order in which a roll starts and stops nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RollOrder {
+    /// New nodes are Ready before old ones go.
+    Surge,
+    /// Old nodes go first, to make room.
+    TerminateFirst,
+    /// `deploy` leaves running nodes alone; `roll` replaces them, old ones first.
+    ///
+    /// EKS rolls a managed group whenever its template version changes, so such a group takes its
+    /// version from the stack's [`HELD_VERSION_PARAMETER`].
+    Manual,
+}
+
+/// The parameter that holds a manually rolled managed group at a launch template version. While it
+/// is empty, the group takes the latest. It is not among the step's `parameters`: `deploy` sets it
+/// to the live group's version, and `roll` to the latest.
+pub const HELD_VERSION_PARAMETER: &str = "HeldTemplateVersion";
+
+/// Replaces the instances that do not run the latest launch template.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RollNodes {
+    /// The step that holds the group.
+    pub stack: String,
+}
+
+/// Waits until nodes are Ready in Kubernetes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "of", rename_all = "camelCase")]
+pub enum WaitForNodes {
+    /// As many as a group desires at the time.
+    Group {
+        /// The step that holds the group.
+        stack: String,
+    },
+    /// Some of a pool's, which carry its name in the label `karpenter.sh/nodepool`.
+    Pool {
+        /// The pool's name.
+        pool: String,
+        /// How many.
+        count: u32,
+    },
+}
+
+/// Fails unless every instance of a group runs one image.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VerifyImage {
+    /// The step that holds the group.
+    pub stack: String,
+    /// The image's id.
+    pub image: String,
+}

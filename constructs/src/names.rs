@@ -1,0 +1,110 @@
+//! Names derived for AWS and Kubernetes. They are part of the compatibility promise: changing one
+//! would replace what is deployed under it.
+
+use sha2::{Digest, Sha256};
+
+const HASH_LENGTH: usize = 8;
+
+/// The name in CloudFormation of a cluster's step.
+///
+/// `eksmith-a-b-c` could be the step `c` of `a-b` or the step `b-c` of `a`. So the name is plain
+/// only where the split is certain, and ends in a hash of both parts otherwise.
+pub fn stack_name(cluster: &str, step: &str) -> String {
+    let plain = format!("eksmith-{cluster}-{step}");
+    let looks_like_a_step = cluster.split('-').skip(1).any(|word| STEP_WORDS.contains(&word));
+    let is_built_in = STEP_WORDS.contains(&step.split('-').next().unwrap_or_default());
+    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    if is_built_in && !looks_like_a_step && plain.len() <= 128 && plain.chars().all(allowed) {
+        return plain;
+    }
+    with_hash(&plain, &format!("{cluster}/{step}"), 128, allowed)
+}
+
+/// The first word of every stack that eksmith names.
+const STEP_WORDS: [&str; 12] = [
+    "access",
+    "account",
+    "addon",
+    "auto",
+    "cluster",
+    "custom",
+    "egress",
+    "fargate",
+    "karpenter",
+    "network",
+    "nodes",
+    "resources",
+];
+
+/// `wanted` if it obeys a service's rules, or else as much of it as does, with a hash of the whole.
+pub(crate) fn fit(wanted: &str, limit: usize, allowed: impl Fn(char) -> bool) -> String {
+    if wanted.len() <= limit && wanted.chars().all(&allowed) {
+        return wanted.to_owned();
+    }
+    with_hash(wanted, wanted, limit, allowed)
+}
+
+/// A name that IAM, SQS and EventBridge all accept.
+pub(crate) fn aws_name(wanted: &str, limit: usize) -> String {
+    fit(wanted, limit, |c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+/// A readable logical id that no other `key` shares.
+pub(crate) fn logical_id(prefix: &str, readable: &str, key: &str) -> String {
+    let words: String = pascal_case(readable).chars().take(64).collect();
+    format!("{prefix}{words}{}", short_hash(key).to_uppercase())
+}
+
+/// `gpu-nodes` as `GpuNodes`.
+pub(crate) fn pascal_case(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words
+        .flat_map(|word| {
+            let mut letters = word.chars();
+            letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters)
+        })
+        .collect()
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(crate) fn short_hash(text: &str) -> String {
+    let mut hash = sha256(text.as_bytes());
+    hash.truncate(HASH_LENGTH);
+    hash
+}
+
+fn with_hash(wanted: &str, identity: &str, limit: usize, allowed: impl Fn(char) -> bool) -> String {
+    let kept: String = wanted
+        .chars()
+        .map(|c| if allowed(c) { c } else { '-' })
+        .take(limit - HASH_LENGTH - 1)
+        .collect();
+    format!("{}-{}", kept.trim_end_matches('-'), short_hash(identity))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ordinary_stacks_have_plain_names() {
+        assert_eq!(stack_name("prod-eu", "nodes-gpu"), "eksmith-prod-eu-nodes-gpu");
+    }
+
+    #[test]
+    fn two_clusters_never_share_a_stack() {
+        assert_ne!(stack_name("a", "nodes-cluster"), stack_name("a-nodes", "cluster"));
+        assert_ne!(stack_name("a_b", "cluster"), stack_name("a-b", "cluster"));
+    }
+
+    #[test]
+    fn long_names_fit_and_stay_apart() {
+        let cluster = "c".repeat(100);
+        let name = |group: &str| stack_name(&cluster, &format!("nodes-{}{group}", "g".repeat(40)));
+        assert_eq!(name("1").len(), 128);
+        assert_ne!(name("1"), name("2"));
+    }
+}

@@ -1,0 +1,19 @@
+//! What synthesis gives back.
+
+use crate::Diagnostic;
+use crate::assembly::Assembly;
+use crate::lock::{Lock, Question};
+
+/// The outcome of synthesizing a cluster.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Synthesis {
+    /// The output, unless a diagnostic is an error.
+    pub assembly: Option<Assembly>,
+    /// Every problem found, errors first.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The facts that the lock lacks. Their answers may clear errors or raise new questions.
+    pub missing: Vec<Question>,
+    /// Exactly the facts that were used and the choices that were made: the next lock file.
+    pub lock: Lock,
+}
