@@ -4,8 +4,10 @@
 
 pub mod assembly;
 pub mod catalogue;
+pub mod config;
 pub mod lock;
 pub mod names;
+pub mod yaml;
 
 mod diagnostic;
 mod files;

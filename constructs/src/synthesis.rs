@@ -1,14 +1,17 @@
 //! What synthesis gives back.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Diagnostic;
 use crate::assembly::Assembly;
 use crate::lock::{Lock, Question};
 
 /// The outcome of synthesizing a cluster.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Synthesis {
     /// The output, unless a diagnostic is an error.
+    #[serde(skip)]
     pub assembly: Option<Assembly>,
     /// Every problem found, errors first.
     pub diagnostics: Vec<Diagnostic>,

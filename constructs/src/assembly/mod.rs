@@ -1,5 +1,6 @@
 //! The output of synthesis: a graph of steps, and all that `diff` and `deploy` know.
 
+mod files;
 mod nodes;
 mod step;
 mod wiring;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::lock::Question;
+pub use files::*;
 pub use nodes::*;
 pub use step::*;
 pub use wiring::*;

@@ -1,0 +1,81 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::source::Source;
+
+// Where a cluster is described.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[group(skip)]
+pub struct SourceArgs {
+    /// The config file [default: eksmith.yaml]
+    #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+
+    /// The command that runs a Rust program, such as 'cargo run -q'
+    #[arg(long, value_name = "COMMAND", conflicts_with = "file")]
+    pub app: Option<String>,
+}
+
+impl SourceArgs {
+    /// The source that was named, or else the current folder's.
+    pub fn source(&self) -> Result<Source> {
+        match (&self.file, &self.app) {
+            (Some(file), _) => Ok(Source::Config(file.clone())),
+            (None, Some(command)) => Ok(Source::Program(command.clone())),
+            (None, None) => Source::discover(),
+        }
+    }
+
+    /// Whether the command line names a source.
+    pub fn is_given(&self) -> bool {
+        self.file.is_some() || self.app.is_some()
+    }
+}
+
+// Where an assembly comes from, for commands that need nothing else.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[group(skip)]
+pub struct AssemblyArgs {
+    #[command(flatten)]
+    pub described: SourceArgs,
+
+    /// A folder that `synth` wrote, in place of a config or program
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["file", "app"])]
+    #[arg(value_hint = clap::ValueHint::DirPath)]
+    pub assembly: Option<PathBuf>,
+}
+
+impl AssemblyArgs {
+    /// The source that was named, or else the current folder's.
+    pub fn source(&self) -> Result<Source> {
+        match &self.assembly {
+            Some(folder) => Ok(Source::Assembly(folder.clone())),
+            None => self.described.source(),
+        }
+    }
+
+    /// Whether the command line names a source.
+    pub fn is_given(&self) -> bool {
+        self.assembly.is_some() || self.described.is_given()
+    }
+}
+
+// The form of a command's result.
+#[derive(clap::Args, Clone, Copy, Debug)]
+#[group(skip)]
+pub struct OutputArgs {
+    /// The form of the result
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub output: Output,
+}
+
+/// Who a result is for.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Output {
+    #[default]
+    Text,
+    Json,
+}

@@ -1,0 +1,155 @@
+//! The command line. Each command has a file, with its `Args` and its `run`.
+
+mod args;
+mod check;
+
+// slot: deploy
+
+// slot: destroy
+
+// slot: diff
+
+// slot: explain
+
+// slot: graph
+
+// slot: import
+
+// slot: janitor
+
+// slot: kubeconfig
+
+// slot: lock
+
+// slot: roll
+
+// slot: status
+
+// slot: token
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::error::{ContextKind, ContextValue};
+use clap::{Parser, Subcommand};
+
+use crate::failure::refusal;
+pub use args::*;
+
+/// The exit code for a difference found by `--check` or `--fail-on`.
+pub const DIFFERENT: u8 = 3;
+
+/// The commands that exist only with the feature `deploy`.
+const ONLINE_COMMANDS: [&str; 8] =
+    ["deploy", "destroy", "janitor", "kubeconfig", "lock", "roll", "status", "token"];
+
+/// Synthesize and deploy Amazon EKS clusters from YAML or Rust.
+#[derive(Parser)]
+#[command(name = "eksmith", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every problem in a cluster's description
+    Check(check::Args),
+
+    // slot: diff
+
+    // slot: graph
+
+    // slot: lock
+
+    // slot: deploy
+
+    // slot: roll
+
+    // slot: status
+
+    // slot: kubeconfig
+
+    // slot: token
+
+    // slot: destroy
+
+    // slot: janitor
+
+    // slot: import
+
+    // slot: explain
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> Result<ExitCode> {
+    match parse()?.command {
+        Command::Check(args) => check::run(args),
+
+        // slot: diff
+
+        // slot: graph
+
+        // slot: lock
+
+        // slot: deploy
+
+        // slot: roll
+
+        // slot: status
+
+        // slot: kubeconfig
+
+        // slot: token
+
+        // slot: destroy
+
+        // slot: janitor
+
+        // slot: import
+
+        // slot: explain
+    }
+}
+
+fn parse() -> Result<Cli> {
+    Cli::try_parse().map_err(|error| match error.get(ContextKind::InvalidSubcommand) {
+        Some(ContextValue::String(name))
+            if cfg!(not(feature = "deploy")) && ONLINE_COMMANDS.contains(&name.as_str()) =>
+        {
+            needs_deploy_feature(&format!("`eksmith {name}`"))
+        }
+        _ => error.exit(),
+    })
+}
+
+/// The error for something that this build leaves out.
+pub fn needs_deploy_feature(what: &str) -> anyhow::Error {
+    refusal(
+        format!("{what} needs AWS, and this eksmith was built without the feature `deploy`"),
+        "build or install it again without `--no-default-features`",
+    )
+}
+
+/// Runs an online command. Offline ones start no runtime.
+#[cfg(feature = "deploy")]
+pub fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command);
+    // A prompt or a name lookup that still blocks must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Writes a result to stdout as it stands. Unlike `print!`, it survives a closed pipe.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_ref())?;
+    Ok(stdout.flush()?)
+}
+
+/// Writes the one document of `--output json`.
+pub fn print_json(document: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(document)? + "\n")
+}

@@ -1,0 +1,27 @@
+//! The `eksmith` command.
+
+// slot: aws
+
+mod cli;
+
+// slot: deploy
+
+// slot: destroy
+
+mod failure;
+
+// slot: import
+
+// slot: kube
+
+// slot: lookup
+
+// slot: report
+
+mod source;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    cli::run().unwrap_or_else(|error| failure::report(&error))
+}

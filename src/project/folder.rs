@@ -1,0 +1,115 @@
+//! Reads and writes assembly folders.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::{fs, io};
+
+use eksmith_constructs::assembly::{Assembly, INDEX_FILE, InvalidAssembly, stays_inside};
+
+use super::disk::files_below;
+use super::parent;
+use crate::{Error, Result};
+
+/// The content of a folder's files, by path.
+pub type Contents = BTreeMap<String, Vec<u8>>;
+
+/// Reads the assembly in `folder`.
+pub fn read(folder: &Path) -> Result<Assembly> {
+    if !folder.join(INDEX_FILE).is_file() {
+        return Err(Error::new(
+            format!("{} is not an assembly: it has no {INDEX_FILE}", folder.display()),
+            "name a folder that `eksmith synth` wrote",
+        ));
+    }
+    parse(&contents(folder)?, &folder.display().to_string())
+}
+
+/// Reads an assembly from its files. Errors call it `name`.
+pub fn parse(files: &Contents, name: &str) -> Result<Assembly> {
+    Assembly::from_files(files).map_err(|problem| {
+        let fix = match problem {
+            InvalidAssembly::Newer(_) => "upgrade eksmith",
+            InvalidAssembly::Damaged(_) => "write it again with `eksmith synth`",
+        };
+        Error::new(format!("cannot read the assembly in {name}: {problem}"), fix)
+    })
+}
+
+/// Reads every file below `folder`, which need not exist.
+pub fn contents(folder: &Path) -> Result<Contents> {
+    let read = |name: String| {
+        let path = folder.join(&name);
+        fs::read(&path).map(|content| (name, content)).map_err(|e| Error::io("read", &path, e))
+    };
+    names(folder)?.into_iter().map(read).collect()
+}
+
+/// Makes `files` the content of `folder`, whole or not at all.
+///
+/// Refuses a folder that holds anything but an earlier assembly.
+pub fn write(folder: &Path, files: &Contents) -> Result<()> {
+    refuse_foreign_files(folder)?;
+    // Through a link, the folder that it leads to is the one to replace.
+    let target = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+    if std::env::current_dir().is_ok_and(|current| current.starts_with(&target)) {
+        return Err(Error::new(
+            format!("cannot replace {}, as it is or holds the current folder", folder.display()),
+            "run eksmith from outside it, or choose another folder with `--out`",
+        ));
+    }
+    replace(&target, files).map_err(|error| Error::io("write", folder, error))
+}
+
+fn replace(target: &Path, files: &Contents) -> io::Result<()> {
+    fs::create_dir_all(parent(target))?;
+    let scratch = tempfile::Builder::new().prefix(".eksmith-").tempdir_in(parent(target))?;
+    let (new, old) = (scratch.path().join("new"), scratch.path().join("old"));
+    let mut made = BTreeSet::new();
+    for (name, content) in files {
+        if !stays_inside(name) {
+            return Err(io::Error::other(format!("`{name}` would lie outside it")));
+        }
+        let path = new.join(name);
+        if made.insert(parent(&path).to_owned()) {
+            fs::create_dir_all(parent(&path))?;
+        }
+        // Where names ignore case, two files may be one; neither may silently win.
+        io::Write::write_all(&mut fs::File::create_new(&path)?, content)?;
+    }
+    if target.exists() {
+        fs::rename(target, &old)?;
+    }
+    fs::rename(&new, target).inspect_err(|_| {
+        fs::rename(&old, target).ok();
+    })
+}
+
+fn refuse_foreign_files(folder: &Path) -> Result<()> {
+    let names = names(folder)?;
+    let index = fs::read(folder.join(INDEX_FILE)).ok();
+    let listed = index.and_then(|index| Assembly::paths_listed_in(&index)).unwrap_or_default();
+    let is_listed = |name: &String| {
+        listed.contains(name) || name.match_indices('/').any(|(at, _)| listed.contains(&name[..=at]))
+    };
+    match names.iter().find(|name| !is_listed(name)) {
+        None => Ok(()),
+        Some(name) if listed.is_empty() => Err(Error::new(
+            format!("refusing to replace {}: it holds {name}, and no assembly", folder.display()),
+            "choose a new or empty folder with `--out`, or delete this one yourself",
+        )),
+        Some(name) => Err(Error::new(
+            format!("refusing to replace {}: eksmith did not write {name}", folder.display()),
+            "move that file out of the folder, or delete it",
+        )),
+    }
+}
+
+fn names(folder: &Path) -> Result<Vec<String>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let mut names = files_below(folder).map_err(|error| Error::io("read", folder, error))?;
+    // macOS leaves these in any folder that someone looks at.
+    names.retain(|name| name.rsplit('/').next() != Some(".DS_Store"));
+    Ok(names)
+}

@@ -1,0 +1,159 @@
+//! Where a cluster comes from: a config file, a Rust program or an assembly folder.
+
+pub mod diagnostics;
+mod program;
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use eksmith::project::{self, Disk, folder, lock_file};
+use eksmith_constructs::assembly::Assembly;
+use eksmith_constructs::lock::Lock;
+use eksmith_constructs::{Synthesis, config};
+
+use crate::failure::refusal;
+
+/// The config that is read when none is named.
+pub const DEFAULT_CONFIG: &str = "eksmith.yaml";
+
+/// Where a cluster comes from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A YAML or JSON file.
+    Config(PathBuf),
+    /// A shell command that runs a Rust program.
+    Program(String),
+    /// A folder that `synth` wrote.
+    Assembly(PathBuf),
+}
+
+impl Source {
+    /// The current folder's config, or else its program.
+    pub fn discover() -> Result<Self> {
+        let configs = [DEFAULT_CONFIG, "eksmith.yml", "eksmith.json"];
+        if let Some(config) = configs.iter().find(|name| Path::new(name).exists()) {
+            return Ok(Self::Config(config.into()));
+        }
+        let manifest = fs::read_to_string("Cargo.toml").unwrap_or_default();
+        if manifest.lines().any(|line| line.trim_start().starts_with("[package.metadata.eksmith]"))
+        {
+            return Ok(Self::Program("cargo run -q".to_owned()));
+        }
+        Err(refusal(
+            format!("there is no {DEFAULT_CONFIG} in this folder"),
+            "name a config with `-f` or a program with `--app`, or start one with `eksmith init`",
+        ))
+    }
+
+    /// Where its lock is. An assembly has none, as its facts are in it.
+    pub fn lock_path(&self) -> Option<PathBuf> {
+        match self {
+            Self::Config(file) => Some(beside(file, "lock")),
+            Self::Program(_) => Some(from_env(project::LOCK_VARIABLE, project::DEFAULT_LOCK)),
+            Self::Assembly(_) => None,
+        }
+    }
+
+    /// Where its assembly goes.
+    pub fn out_dir(&self) -> PathBuf {
+        match self {
+            Self::Config(file) => beside(file, "out"),
+            Self::Program(_) => from_env(project::OUT_VARIABLE, project::DEFAULT_OUT),
+            Self::Assembly(folder) => folder.clone(),
+        }
+    }
+
+    /// Its lock, which is empty if there is no file.
+    pub fn read_lock(&self) -> Result<Lock> {
+        Ok(self.lock_path().map(|path| lock_file::read(&path)).transpose()?.unwrap_or_default())
+    }
+
+    /// Replaces its lock, whole or not at all.
+    pub fn write_lock(&self, lock: &Lock) -> Result<()> {
+        let path = self.lock_path().context("an assembly has no lock")?;
+        Ok(lock_file::write(&path, lock)?)
+    }
+
+    /// Synthesizes with `lock`, printing and writing nothing.
+    pub fn synthesize(&self, lock: &Lock) -> Result<Synthesis> {
+        self.synthesize_in(Path::new(""), lock)
+    }
+
+    /// Synthesizes as if `directory` were the current folder, such as that of another checkout.
+    pub fn synthesize_in(&self, directory: &Path, lock: &Lock) -> Result<Synthesis> {
+        match self {
+            Self::Config(file) => {
+                let file = directory.join(file);
+                let files = Disk(project::parent(&file).to_owned());
+                let name = file.display().to_string();
+                Ok(config::synthesize(&read_config(&file)?, &name, lock, &files))
+            }
+            Self::Program(command) => {
+                program::synthesize(command, &Path::new(".").join(directory), lock)
+            }
+            Self::Assembly(folder) => {
+                let assembly = folder::read(&directory.join(folder))?;
+                let mut synthesis = Synthesis::default();
+                synthesis.missing.clone_from(&assembly.missing);
+                synthesis.assembly = Some(assembly);
+                Ok(synthesis)
+            }
+        }
+    }
+
+    /// Synthesizes with its own lock, prints the diagnostics, and fails if any is an error.
+    pub fn assembly(&self) -> Result<Assembly> {
+        self.accept(self.synthesize(&self.read_lock()?)?)
+    }
+
+    /// Prints the diagnostics of `synthesis`, and fails if any is an error.
+    pub fn accept(&self, synthesis: Synthesis) -> Result<Assembly> {
+        let found = &synthesis.diagnostics;
+        diagnostics::print(found);
+        synthesis.assembly.ok_or_else(|| anyhow!("found {} in {self}", diagnostics::tally(found)))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Config(path) | Self::Assembly(path) => path.display().fmt(f),
+            Self::Program(command) => write!(f, "`{command}`"),
+        }
+    }
+}
+
+/// `prod.yaml` gives `prod.lock`. Any other ending is part of the name, so that `prod.eu` and
+/// `prod.us` share nothing.
+fn beside(config: &Path, extension: &str) -> PathBuf {
+    let is_format = |ending: &std::ffi::OsStr| {
+        ["yaml", "yml", "json"].iter().any(|format| ending.eq_ignore_ascii_case(format))
+    };
+    if config.extension().is_some_and(is_format) {
+        config.with_extension(extension)
+    } else {
+        config.with_added_extension(extension)
+    }
+}
+
+fn from_env(variable: &str, default: &str) -> PathBuf {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).unwrap_or(default.into()).into()
+}
+
+fn read_config(file: &Path) -> Result<Vec<u8>> {
+    fs::read(file).map_err(|error| {
+        let name = file.display();
+        match error.kind() {
+            io::ErrorKind::NotFound => refusal(
+                format!("{name} does not exist"),
+                "check the path after `-f`, or start a config with `eksmith init`",
+            ),
+            io::ErrorKind::IsADirectory => refusal(
+                format!("{name} is a folder"),
+                format!("name the config in it, such as {}", file.join(DEFAULT_CONFIG).display()),
+            ),
+            _ => anyhow!("cannot read {name}: {error}"),
+        }
+    })
+}

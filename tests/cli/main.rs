@@ -1,0 +1,4 @@
+//! Tests of the commands that need no AWS account.
+
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,49 @@
+//! What the tests of the binary share.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code, unused_imports)]
+
+mod project;
+mod sandbox;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use project::{Finished, Project, Run};
+pub use sandbox::Sandbox;
+
+/// A path inside the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// One of the sandbox's tools, such as `cfn-lint` or `actionlint`, with no sandbox running.
+pub fn tool(name: &str) -> Command {
+    let mut command = isolated("python3");
+    command.arg(repository("tests/sandbox/run.py")).args(["--tools-only", name]);
+    command
+}
+
+/// A command that can reach neither the developer's AWS account nor their clusters.
+pub fn isolated(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        let is_setting = ["AWS_", "EKSMITH_", "CLICOLOR"].iter().any(|p| text.starts_with(p));
+        if is_setting && text != "EKSMITH_SANDBOX_TOOLS" {
+            command.env_remove(&name);
+        }
+    }
+    command.envs([
+        ("AWS_ACCESS_KEY_ID", "testing"),
+        ("AWS_SECRET_ACCESS_KEY", "testing"),
+        ("AWS_EC2_METADATA_DISABLED", "true"),
+        // Nothing can listen on port zero.
+        ("AWS_ENDPOINT_URL", "http://127.0.0.1:0"),
+        ("AWS_CONFIG_FILE", "/dev/null"),
+        ("AWS_SHARED_CREDENTIALS_FILE", "/dev/null"),
+        ("KUBECONFIG", "/dev/null"),
+        ("NO_COLOR", "1"),
+    ]);
+    command
+}
