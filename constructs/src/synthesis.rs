@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Diagnostic;
-use crate::assembly::Assembly;
-use crate::lock::{Lock, Question};
+use crate::assembly::{Assembly, Identity};
+use crate::lock::{Asked, Lock, Question};
 
 /// The outcome of synthesizing a cluster.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -13,10 +13,14 @@ pub struct Synthesis {
     /// The output, unless a diagnostic is an error.
     #[serde(skip)]
     pub assembly: Option<Assembly>,
+    /// Which cluster it is, even when there are errors; blank if the config could not be read.
+    pub cluster: Identity,
     /// Every problem found, errors first.
     pub diagnostics: Vec<Diagnostic>,
     /// The facts that the lock lacks. Their answers may clear errors or raise new questions.
     pub missing: Vec<Question>,
+    /// Every fact that was needed, missing or not, with each place that needs it.
+    pub asked: Vec<Asked>,
     /// Exactly the facts that were used and the choices that were made: the next lock file.
     pub lock: Lock,
 }

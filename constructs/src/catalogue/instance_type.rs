@@ -15,6 +15,12 @@ pub struct InstanceType {
     /// Its GPUs or other accelerators.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accelerator: Option<Accelerator>,
+    /// Its whole GPUs, of any maker.
+    pub gpus: u32,
+    /// Whether EC2 counts it among the current generation.
+    pub current_generation: bool,
+    /// Whether it runs with no hypervisor.
+    pub bare_metal: bool,
     /// Whether it is built on Nitro, as bare metal is too.
     pub nitro: bool,
     /// Whether it has local disks.

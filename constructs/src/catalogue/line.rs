@@ -14,14 +14,17 @@ const ACCELERATORS: [(&str, Option<Accelerator>); 4] = [
 impl InstanceType {
     /// Explains a line of the catalogue to its reader.
     pub const LEGEND: &str = "\
-name architecture vCPUs MiB accelerator flags EFAs IPv4-per-interface cards...
-flags: n Nitro, d local disks, s spot, c cluster placement, E needs ENA, e takes ENA, x ENA Express
+name architecture vCPUs MiB accelerator GPUs flags EFAs IPv4-per-interface cards...
+flags: g current generation, m bare metal, n Nitro, d local disks, s spot, c cluster placement,
+       E needs ENA, e takes ENA, x ENA Express
 cards: count*interfaces/kinds/ENA-queues/ENA-queues-per-interface; kinds: e efa, o efa-only";
 
     /// What follows the type's name on its line.
     pub fn to_line(&self) -> String {
         let accelerator = ACCELERATORS.iter().find(|(_, kind)| *kind == self.accelerator);
         let flags = letters([
+            ('g', self.current_generation),
+            ('m', self.bare_metal),
             ('n', self.nitro),
             ('d', self.instance_store),
             ('s', self.spot),
@@ -35,6 +38,7 @@ cards: count*interfaces/kinds/ENA-queues/ENA-queues-per-interface; kinds: e efa,
             self.vcpus.to_string(),
             self.memory_mib.to_string(),
             accelerator.map_or(NONE, |(word, _)| word).to_owned(),
+            self.gpus.to_string(),
             flags,
             self.efas.to_string(),
             self.ipv4_per_interface.to_string(),
@@ -45,7 +49,7 @@ cards: count*interfaces/kinds/ENA-queues/ENA-queues-per-interface; kinds: e efa,
 
     pub(super) fn from_line(line: &str) -> Option<Self> {
         let fields: Vec<&str> = line.split_ascii_whitespace().collect();
-        let [architecture, vcpus, memory, accelerator, flags, efas, ipv4, cards @ ..] = &fields[..]
+        let [architecture, vcpus, memory, accelerator, gpus, flags, efas, ipv4, cards @ ..] = &fields[..]
         else {
             return None;
         };
@@ -54,6 +58,9 @@ cards: count*interfaces/kinds/ENA-queues/ENA-queues-per-interface; kinds: e efa,
             vcpus: vcpus.parse().ok()?,
             memory_mib: memory.parse().ok()?,
             accelerator: ACCELERATORS.iter().find(|(word, _)| word == accelerator)?.1,
+            gpus: gpus.parse().ok()?,
+            current_generation: flags.contains('g'),
+            bare_metal: flags.contains('m'),
             nitro: flags.contains('n'),
             instance_store: flags.contains('d'),
             spot: flags.contains('s'),

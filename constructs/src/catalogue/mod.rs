@@ -64,8 +64,14 @@ mod tests {
     }
 
     #[test]
+    fn only_whole_gpus_are_counted() {
+        let names = ["p5.48xlarge", "g6f.large", "trn3.48xlarge"];
+        assert_eq!(names.map(|name| known(name).gpus), [8, 0, 0]);
+    }
+
+    #[test]
     fn metal_xen_and_macs_are_told_apart() {
-        assert!(known("m6i.metal").nitro);
+        assert!(known("m6i.metal").nitro && known("m6i.metal").bare_metal);
         let old = known("t2.micro");
         assert_eq!((old.nitro, &*old.architecture, old.ena), (false, "x86_64", Ena::Unsupported));
         assert_eq!(known("mac2.metal").architecture, "arm64_mac");

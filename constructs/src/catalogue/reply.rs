@@ -13,6 +13,8 @@ use super::{Accelerator, Ena, InstanceType, NetworkCard};
 #[serde(rename_all = "PascalCase", default)]
 pub struct InstanceTypeInfo {
     pub instance_type: String,
+    pub current_generation: bool,
+    pub bare_metal: bool,
     pub hypervisor: Option<String>,
     pub instance_storage_supported: bool,
     pub supported_usage_classes: Vec<String>,
@@ -62,6 +64,7 @@ pub struct GpuInfo {
 #[serde(rename_all = "PascalCase", default)]
 pub struct GpuDeviceInfo {
     pub manufacturer: String,
+    pub count: u32,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -96,11 +99,16 @@ impl InstanceTypeInfo {
     pub fn summary(&self) -> Option<InstanceType> {
         let network = &self.network_info;
         let architectures = &self.processor_info.supported_architectures;
+        let accelerator = self.accelerator();
+        let gpus = self.gpu_info.gpus.iter().map(|gpu| gpu.count).sum();
         let summary = InstanceType {
             architecture: architectures.iter().find(|name| *name != "i386")?.clone(),
             vcpus: self.v_cpu_info.default_v_cpus,
             memory_mib: self.memory_info.size_in_mi_b,
-            accelerator: self.accelerator(),
+            accelerator,
+            gpus: if accelerator == Some(Accelerator::Neuron) { 0 } else { gpus },
+            current_generation: self.current_generation,
+            bare_metal: self.bare_metal,
             // Bare metal reports no hypervisor.
             nitro: self.hypervisor.as_deref() != Some("xen"),
             instance_store: self.instance_storage_supported,

@@ -56,6 +56,15 @@ pub enum Question {
     },
 }
 
+/// A question that synthesis put, whether or not the lock had the answer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Asked {
+    /// The setting that needs the fact.
+    pub path: Path,
+    /// The fact.
+    pub question: Question,
+}
+
 /// What a reservation must offer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
