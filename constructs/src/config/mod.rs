@@ -8,7 +8,7 @@ use crate::{Diagnostic, Files, Path, Synthesis};
 /// Synthesizes the cluster that a config describes. Diagnostics name `file` and a position in it.
 pub fn synthesize(_config: &[u8], _file: &str, lock: &Lock, _files: &dyn Files) -> Synthesis {
     let problem = Diagnostic::error("syntax", Path::root(), "configs cannot be read yet", "wait");
-    Synthesis { assembly: None, diagnostics: vec![problem], missing: vec![], lock: lock.clone() }
+    Synthesis { diagnostics: vec![problem], lock: lock.clone(), ..Synthesis::default() }
 }
 
 /// The documents of a manifest or values file, less the empty ones.
