@@ -1,6 +1,7 @@
 //! The `eksmith` command.
 
-// slot: aws
+#[cfg(feature = "deploy")]
+mod aws;
 
 mod cli;
 
@@ -14,7 +15,8 @@ mod failure;
 
 // slot: kube
 
-// slot: lookup
+#[cfg(feature = "deploy")]
+mod lookup;
 
 // slot: report
 

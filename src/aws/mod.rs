@@ -2,6 +2,7 @@
 
 mod credentials;
 mod direct;
+pub mod ec2;
 mod error;
 pub mod stacks;
 pub mod token;

@@ -19,7 +19,8 @@ mod check;
 
 // slot: kubeconfig
 
-// slot: lock
+#[cfg(feature = "deploy")]
+mod lock;
 
 // slot: roll
 
@@ -61,7 +62,9 @@ enum Command {
 
     // slot: graph
 
-    // slot: lock
+    /// Look up the facts that a cluster needs, and pin them in its lock file
+    #[cfg(feature = "deploy")]
+    Lock(lock::Args),
 
     // slot: deploy
 
@@ -91,7 +94,8 @@ pub fn run() -> Result<ExitCode> {
 
         // slot: graph
 
-        // slot: lock
+        #[cfg(feature = "deploy")]
+        Command::Lock(args) => lock::run(args),
 
         // slot: deploy
 

@@ -1,0 +1,62 @@
+//! `eksmith lock`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use eksmith_constructs::Path;
+use serde_json::json;
+
+use super::{Output, OutputArgs, SourceArgs, block_on, print, print_json};
+use crate::aws::AwsArgs;
+use crate::failure::warn;
+use crate::lookup::{self, Change, Update};
+use crate::source::diagnostics::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Look pinned facts up again: `images`, `addons`, `charts`, or what a config path such as
+    /// `nodeGroups.gpu` uses [default: all three]
+    #[arg(long, value_name = "WHAT", num_args = 0.., value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    update: Option<Vec<String>>,
+    #[command(flatten)]
+    aws: AwsArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let source = args.source.source()?;
+    let updates = match args.update.as_deref() {
+        None => Vec::new(),
+        Some([]) => vec![Update::Everything],
+        Some(words) => words.iter().map(|word| Update::from(word.as_str())).collect(),
+    };
+    let changes = block_on(lookup::lock(&source, &args.aws, &updates))?.changes;
+
+    match args.output.output {
+        Output::Json => print_json(&json!({ "changes": changes }))?,
+        Output::Text => changes.iter().try_for_each(|change| print(format!("{change}\n")))?,
+    }
+    for change in changes.iter().filter(|change| change.is_move()) {
+        warn_of_bystanders(change, &updates);
+    }
+    let path = source.lock_path().unwrap_or_default();
+    match changes.len() {
+        0 => anstream::eprintln!("{} is up to date.", path.display()),
+        number => anstream::eprintln!("Made {} to {}.", count(number, "change"), path.display()),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The lock holds each fact once, so one that moves for a named path moves for all that share it.
+fn warn_of_bystanders(change: &Change, updates: &[Update]) {
+    let is_named = |user: &&Path| updates.iter().any(|it| it.names(change.section, user));
+    let (named, others): (Vec<&Path>, Vec<&Path>) = change.used_by.iter().partition(is_named);
+    if let Some(named) = named.first() {
+        for other in others {
+            warn(format!("{other} moves too, as it shares {} with {named}", change.subject()));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! How one lock differs from another.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use eksmith_constructs::Path;
+use eksmith_constructs::lock::{Asked, DefaultRoute, Lock, Question, addon_key, chart_key};
+use serde::Serialize;
+
+/// One entry that came, went or moved.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    /// Its section of the lock file.
+    pub section: &'static str,
+    /// Its key there, unless the section is one value.
+    pub key: Option<String>,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// The settings that use it now.
+    pub used_by: BTreeSet<Path>,
+}
+
+impl Change {
+    pub fn is_move(&self) -> bool {
+        self.before.is_some() && self.after.is_some()
+    }
+
+    pub fn subject(&self) -> String {
+        self.key.iter().fold(self.section.to_owned(), |section, key| format!("{section} {key}"))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = self.subject();
+        match (&self.before, &self.after) {
+            (Some(old), Some(new)) => write!(f, "~ {subject}\n    old: {old}\n    new: {new}"),
+            (None, Some(new)) => write!(f, "+ {subject}: {new}"),
+            (_, None) => write!(f, "- {subject}"),
+        }
+    }
+}
+
+pub fn between(old: &Lock, new: &Lock, asked: &[Asked]) -> Vec<Change> {
+    let mut changes = Changes { old, new, found: Vec::new() };
+    changes.value("revision", |lock| Some(lock.revision.to_string()));
+    changes.value("account", |lock| lock.account.clone());
+    changes.value("region", |lock| lock.region.clone());
+    changes.section("addons", |lock| &lock.addons, Clone::clone);
+    changes.section("charts", |lock| &lock.charts, Clone::clone);
+    changes.section(
+        "images",
+        |lock| &lock.images,
+        |image| format!("{} ({})", image.id, image.name),
+    );
+    changes.section(
+        "instanceTypes",
+        |lock| &lock.instance_types,
+        |it| format!("{}, {} vCPUs, {} MiB", it.architecture, it.vcpus, it.memory_mib),
+    );
+    changes.section("offerings", |lock| &lock.offerings, |zones| listed(zones, "no zone"));
+    changes.section("placements", |lock| &lock.placements, |zones| listed(zones, "no zone"));
+    changes.section(
+        "reservations",
+        |lock| &lock.reservations,
+        |it| format!("{} ({} {} in {})", it.id, it.instances, it.instance_type, it.zone),
+    );
+    changes.section(
+        "subnets",
+        |lock| &lock.subnets,
+        |subnet| format!("{} in {}, {}", subnet.cidr, subnet.zone, way_out(subnet.default_route)),
+    );
+    changes.section(
+        "vpcs",
+        |lock| &lock.vpcs,
+        |vpc| format!("{}; endpoints: {}", vpc.cidrs.join(", "), listed(&vpc.endpoints, "none")),
+    );
+    changes.section("zones", |lock| &lock.zones, Clone::clone);
+
+    let mut changes = changes.found;
+    for Asked { path, question } in asked {
+        let Some((section, key)) = entry(question) else { continue };
+        let answers = |it: &&mut Change| it.section == section && it.key.as_ref() == Some(&key);
+        if let Some(change) = changes.iter_mut().find(answers) {
+            change.used_by.insert(path.clone());
+        }
+    }
+    changes
+}
+
+/// Where in a lock the answer to `question` is.
+fn entry(question: &Question) -> Option<(&'static str, String)> {
+    Some(match question {
+        Question::Zones => return None,
+        Question::Image { source } => ("images", source.clone()),
+        Question::InstanceType { name } => ("instanceTypes", name.clone()),
+        Question::Offerings { instance_type } => ("offerings", instance_type.clone()),
+        Question::Reservation(query) => ("reservations", query.owner.to_string()),
+        Question::Vpc { id } => ("vpcs", id.clone()),
+        Question::Subnet { id } => ("subnets", id.clone()),
+        Question::Addon { name, kubernetes } => ("addons", addon_key(name, kubernetes)),
+        Question::Chart { chart, repository } => {
+            ("charts", chart_key(chart, repository.as_deref()))
+        }
+    })
+}
+
+struct Changes<'a> {
+    old: &'a Lock,
+    new: &'a Lock,
+    found: Vec<Change>,
+}
+
+impl Changes<'_> {
+    fn value(&mut self, section: &'static str, of: impl Fn(&Lock) -> Option<String>) {
+        let (before, after) = (of(self.old), of(self.new));
+        if before != after {
+            self.found.push(Change { section, key: None, before, after, used_by: [].into() });
+        }
+    }
+
+    fn section<Key: Ord + ToString, Fact: PartialEq>(
+        &mut self,
+        section: &'static str,
+        of: impl Fn(&Lock) -> &BTreeMap<Key, Fact>,
+        describe: impl Fn(&Fact) -> String,
+    ) {
+        let (old, new) = (of(self.old), of(self.new));
+        let keys: BTreeSet<&Key> = old.keys().chain(new.keys()).collect();
+        let changed = keys.into_iter().filter(|key| old.get(key) != new.get(key));
+        self.found.extend(changed.map(|key| Change {
+            section,
+            key: Some(key.to_string()),
+            before: old.get(key).map(&describe),
+            after: new.get(key).map(&describe),
+            used_by: [].into(),
+        }));
+    }
+}
+
+fn listed(items: &[String], if_none: &str) -> String {
+    if items.is_empty() { if_none.to_owned() } else { items.join(", ") }
+}
+
+fn way_out(route: DefaultRoute) -> &'static str {
+    match route {
+        DefaultRoute::Internet => "routed to an internet gateway",
+        DefaultRoute::Nat => "routed to a NAT gateway",
+        DefaultRoute::Other => "routed to another network",
+        DefaultRoute::None => "with no route out",
+    }
+}
