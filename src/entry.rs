@@ -5,7 +5,8 @@ mod aws;
 
 mod cli;
 
-// slot: deploy
+#[cfg(feature = "deploy")]
+mod deploy;
 
 // slot: destroy
 
