@@ -1,31 +1,76 @@
-//! Reads YAML and JSON.
+//! Reads configs, locks, manifests and values, in YAML or JSON.
+//!
+//! Bytes become text (`encoding`), text becomes a tree that knows its positions (`parse`), and the
+//! tree fills serde types (`de`), again and again until every error is found (`recover`).
+
+mod de;
+mod encoding;
+mod fault;
+mod grammar;
+mod lock_text;
+mod node;
+mod parse;
+mod recover;
+mod scalar;
 
 use serde_json::Value as Json;
 
 use crate::lock::Lock;
 use crate::{Diagnostic, Files, Path, Synthesis};
+pub use encoding::{MAX_BYTES, decode};
+pub use node::{Entry, Node, Position, Value};
+use parse::Parsed;
+pub use parse::{MAX_COPIED_VALUES, MAX_DEPTH, parse_all};
+pub use recover::{MAX_ERRORS, Reading, read};
+pub use scalar::{Scalar, Style};
+
+/// A diagnostic that ends the reading of a file. It has a line and a column, but no file name.
+pub type Problem = Box<Diagnostic>;
 
 /// Synthesizes the cluster that a config describes. Diagnostics name `file` and a position in it.
-pub fn synthesize(_config: &[u8], _file: &str, lock: &Lock, _files: &dyn Files) -> Synthesis {
+pub fn synthesize(_config: &[u8], _file: &str, _lock: &Lock, _files: &dyn Files) -> Synthesis {
     let problem = Diagnostic::error("syntax", Path::root(), "configs cannot be read yet", "wait");
-    Synthesis { diagnostics: vec![problem], lock: lock.clone(), ..Synthesis::default() }
+    Synthesis { diagnostics: vec![problem], ..Synthesis::default() }
+}
+
+/// The only document of a file, or else at least one problem.
+pub fn parse(bytes: &[u8]) -> Result<Node, Vec<Diagnostic>> {
+    match parse_leniently(bytes) {
+        (Some(root), problems) if problems.is_empty() => Ok(root),
+        (_, problems) => Err(problems),
+    }
+}
+
+/// As much of a file's only document as can be made out, and the problems with it.
+fn parse_leniently(bytes: &[u8]) -> (Option<Node>, Vec<Diagnostic>) {
+    let Parsed { documents, mut problems } = Parsed::from_bytes(bytes)
+        .unwrap_or_else(|problem| Parsed { documents: Vec::new(), problems: vec![problem] });
+    if let Some(second) = documents.get(1) {
+        let fix = "keep one document a file, and remove the `---` above this line";
+        problems.push(syntax(second.position, "the file holds several documents", fix));
+    } else if documents.is_empty() && problems.is_empty() {
+        let fix = "restore it, or start again with `eksmith init`";
+        problems.push(syntax(Position::START, "the file is empty", fix));
+    }
+    let root = <[Node; 1]>::try_from(documents).ok().map(|[root]| root);
+    (root, problems.into_iter().take(MAX_ERRORS).map(|problem| *problem).collect())
 }
 
 /// The documents of a manifest or values file, less the empty ones.
+///
+/// The error reads "line 3, column 1: cause; fix".
 pub fn documents(bytes: &[u8]) -> Result<Vec<Json>, String> {
-    serde_saphyr::from_multiple(&String::from_utf8_lossy(bytes)).map_err(|e| e.to_string())
+    let documents = parse_all(bytes).map_err(|problem| {
+        let (line, column) = (problem.line.unwrap_or(1), problem.column.unwrap_or(1));
+        format!("line {line}, column {column}: {}; {}", problem.message, problem.help)
+    })?;
+    Ok(documents.iter().map(Node::to_json).collect())
 }
 
-impl Lock {
-    /// Reads a lock file.
-    pub fn parse(bytes: &[u8]) -> Result<Self, Box<Diagnostic>> {
-        serde_saphyr::from_slice(bytes).map_err(|error| {
-            Diagnostic::error("syntax", Path::root(), error.to_string(), "restore it").into()
-        })
-    }
+fn syntax(position: Position, cause: impl Into<String>, fix: impl Into<String>) -> Problem {
+    position.mark(Diagnostic::error("syntax", Path::root(), cause, fix)).into()
+}
 
-    /// The text of the lock file.
-    pub fn to_yaml(&self) -> String {
-        crate::yaml::document(&serde_json::to_value(self).expect("every key is a string"))
-    }
+fn limit(position: Position, cause: String, fix: &str) -> Problem {
+    position.mark(Diagnostic::error("input-limit", Path::root(), cause, fix)).into()
 }

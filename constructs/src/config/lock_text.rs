@@ -1,0 +1,90 @@
+//! The text of a lock file.
+
+use serde_json::Value as Json;
+
+use super::{Node, Position, Problem, Value, parse, read};
+use crate::lock::{FORMAT, Lock, REVISION};
+use crate::{Diagnostic, Path, yaml};
+
+const HEADER: &str = "# Written by `eksmith lock`. Commit it, and review its changes like code.\n";
+const RESTORE: &str = "restore the lock from version control; if you delete it instead, \
+                       `eksmith lock` pins the newest images and add-ons";
+
+/// The key that stands for a run of equal network cards, of which some types have 32.
+const REPEAT: &str = "repeat";
+const MAX_CARDS: usize = 1024;
+
+impl Lock {
+    /// Reads a lock file.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
+        let mut root = parse(bytes).map_err(|mut problems| problems.swap_remove(0))?;
+        refuse_newer(&root, "format", FORMAT)?;
+        refuse_newer(&root, "revision", REVISION)?;
+        expand_cards(&mut root);
+        let reading = read(&root);
+        match (reading.value, reading.diagnostics.into_iter().next()) {
+            (Some(lock), None) => Ok(lock),
+            (_, first) => {
+                let mut problem = first.expect("a reading without a value has a diagnostic");
+                if !problem.path.as_str().is_empty() {
+                    problem.message = format!("{}: {}", problem.path, problem.message);
+                }
+                problem.help = RESTORE.to_owned();
+                Err(problem.into())
+            }
+        }
+    }
+
+    /// The text of the lock file.
+    pub fn to_yaml(&self) -> String {
+        let mut lock = serde_json::to_value(self).expect("every key of a lock is a string");
+        let types = lock.get_mut("instanceTypes").and_then(Json::as_object_mut);
+        for details in types.into_iter().flat_map(|types| types.values_mut()) {
+            if let Some(Json::Array(cards)) = details.get_mut("cards") {
+                *cards = cards.chunk_by(PartialEq::eq).map(run_of_cards).collect();
+            }
+        }
+        format!("{HEADER}{}", yaml::compact_document(&lock))
+    }
+}
+
+fn refuse_newer(root: &Node, key: &str, newest: u32) -> Result<(), Problem> {
+    let number = |node: &Node| Some((node.text()?.parse::<u64>().ok()?, node.position));
+    let newer: Option<(u64, Position)> = root.get(key).and_then(number);
+    let Some((found, position)) = newer.filter(|(found, _)| *found > newest.into()) else {
+        return Ok(());
+    };
+    let cause =
+        format!("a newer eksmith wrote this lock: its {key} is {found}, and this one knows {newest}");
+    let problem = Diagnostic::error("invalid-value", Path::from(key), cause, "upgrade eksmith");
+    Err(position.mark(problem).into())
+}
+
+fn run_of_cards(cards: &[Json]) -> Json {
+    let mut run = cards[0].clone();
+    if cards.len() > 1 {
+        run[REPEAT] = cards.len().into();
+    }
+    run
+}
+
+/// Undoes [`run_of_cards`]. A count that makes no sense is left for the reader to refuse.
+fn expand_cards(root: &mut Node) {
+    let types = children(root, |key| key == "instanceTypes").flat_map(|t| children(t, |_| true));
+    for cards in types.flat_map(|details| children(details, |key| key == "cards")) {
+        let Value::List(runs) = &mut cards.value else { continue };
+        for mut card in std::mem::take(runs) {
+            let count = card.get(REPEAT).and_then(|count| count.text()?.parse().ok());
+            let count = count.filter(|n| (1..=MAX_CARDS.saturating_sub(runs.len())).contains(n));
+            if let (Some(_), Value::Map(entries)) = (count, &mut card.value) {
+                entries.retain(|entry| entry.key != REPEAT);
+            }
+            runs.extend(std::iter::repeat_n(card, count.unwrap_or(1)));
+        }
+    }
+}
+
+fn children(node: &mut Node, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = &mut Node> {
+    let entries = if let Value::Map(entries) = &mut node.value { &mut entries[..] } else { &mut [] };
+    entries.iter_mut().filter(move |entry| is_wanted(&entry.key)).map(|entry| &mut entry.node)
+}
