@@ -19,7 +19,7 @@ mod failure;
 #[cfg(feature = "deploy")]
 mod lookup;
 
-// slot: report
+mod report;
 
 mod source;
 

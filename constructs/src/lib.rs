@@ -5,6 +5,7 @@
 pub mod assembly;
 pub mod catalogue;
 pub mod config;
+pub mod diff;
 pub mod lock;
 pub mod names;
 pub mod yaml;

@@ -7,11 +7,11 @@ mod check;
 
 // slot: destroy
 
-// slot: diff
+mod diff;
 
 // slot: explain
 
-// slot: graph
+mod graph;
 
 // slot: import
 
@@ -58,9 +58,11 @@ enum Command {
     /// Report every problem in a cluster's description
     Check(check::Args),
 
-    // slot: diff
+    /// Show what a change would do to a cluster
+    Diff(diff::Args),
 
-    // slot: graph
+    /// Draw the steps of a deploy and what each waits for
+    Graph(graph::Args),
 
     /// Look up the facts that a cluster needs, and pin them in its lock file
     #[cfg(feature = "deploy")]
@@ -90,9 +92,9 @@ pub fn run() -> Result<ExitCode> {
     match parse()?.command {
         Command::Check(args) => check::run(args),
 
-        // slot: diff
+        Command::Diff(args) => diff::run(args),
 
-        // slot: graph
+        Command::Graph(args) => graph::run(args),
 
         #[cfg(feature = "deploy")]
         Command::Lock(args) => lock::run(args),

@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 mod program;
+mod revision;
 
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};

@@ -17,6 +17,9 @@ pub struct Group {
     pub name: String,
     /// Whether EKS manages it; otherwise it is a bare Auto Scaling group.
     pub managed: bool,
+    /// The Kubernetes minor version of its nodes.
+    #[serde(default)]
+    pub version: String,
     /// The fewest nodes.
     pub min: u32,
     /// The most nodes.

@@ -8,7 +8,7 @@ pub mod reply;
 mod table;
 
 pub use instance_type::*;
-use table::Table;
+pub(crate) use table::Table;
 
 const INSTANCE_TYPES: Table = Table(include_str!("instance_types.txt"));
 

@@ -1,0 +1,168 @@
+//! What a comparison reports.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::Consent;
+use crate::Diagnostic;
+
+/// Everything that deploying one assembly over another would do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The changes, in the order of their steps' names.
+    pub changes: Vec<Change>,
+    /// Why AWS would not carry them out. While there is one, nothing may be deployed.
+    pub refusals: Vec<Diagnostic>,
+}
+
+impl Diff {
+    /// Whether the two assemblies mean the same.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.refusals.is_empty()
+    }
+
+    /// The changes that one step makes.
+    pub fn of_step<'a>(&'a self, step: &'a str) -> impl Iterator<Item = &'a Change> {
+        let first = self.changes.partition_point(|change| change.step.as_str() < step);
+        self.changes[first..].iter().take_while(move |change| change.step == step)
+    }
+}
+
+/// What happens to one resource, Kubernetes object or Helm release.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Change {
+    /// The step that makes the change.
+    pub step: String,
+    /// A logical id, an object's `Kind/name` or `Kind/namespace/name`, or a release's name.
+    pub id: String,
+    /// A CloudFormation type, a Kubernetes kind, or `Helm::Release`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// What happens to it.
+    pub action: Effect,
+    /// Whether running nodes are replaced by new ones.
+    pub rolls_nodes: bool,
+    /// The values that differ.
+    pub properties: Vec<Property>,
+    /// What this means for the cluster, in words.
+    pub notes: Vec<Note>,
+    /// What `--allow-delete` must name, if anything.
+    #[serde(rename = "allowDelete")]
+    pub consent: Option<Consent>,
+}
+
+impl Change {
+    pub(super) fn new(
+        step: &str,
+        id: &str,
+        kind: &str,
+        action: Effect,
+        properties: Vec<Property>,
+    ) -> Self {
+        Self {
+            step: step.to_owned(),
+            id: id.to_owned(),
+            kind: kind.to_owned(),
+            action,
+            rolls_nodes: false,
+            properties,
+            notes: Vec::new(),
+            consent: None,
+        }
+    }
+
+    pub(super) fn note(&mut self, concern: Concern, text: impl Into<String>) {
+        self.notes.push(Note { concern, text: text.into() });
+    }
+
+    /// Whether a value differs at, inside or around `path`, whose keys are joined by dots.
+    pub(super) fn touches(&self, path: &str) -> bool {
+        self.properties.iter().any(|property| property.overlaps(path.split('.')))
+    }
+}
+
+/// What happens to a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effect {
+    /// It is created.
+    Add,
+    /// It is changed in place.
+    Update,
+    /// Only the deploy can tell whether it is changed in place or replaced.
+    MayReplace,
+    /// Another is created, and it is deleted.
+    Replace,
+    /// It is deleted.
+    Remove,
+}
+
+impl Effect {
+    /// Whether the resource that exists now may be gone afterwards.
+    pub fn is_destructive(self) -> bool {
+        self > Self::Update
+    }
+
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Self::Add => "adds",
+            Self::Update => "updates",
+            Self::MayReplace => "may replace",
+            Self::Replace => "replaces",
+            Self::Remove => "removes",
+        }
+    }
+}
+
+/// One value that differs. Secrets are masked, and user data is decoded.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Property {
+    /// Its place, such as `LaunchTemplateData.ImageId`.
+    pub path: String,
+    /// What it was, or null. A deploy-time value reads `${step/LogicalId.Attribute}`.
+    pub before: Json,
+    /// What it becomes, or null.
+    pub after: Json,
+    /// What this value alone does to the resource.
+    pub action: Effect,
+    /// The keys along the path, with `*` for each list.
+    #[serde(skip)]
+    pub(super) keys: Vec<String>,
+}
+
+impl Property {
+    /// Whether this lies at, inside or around the place that `keys` lead to.
+    pub(super) fn overlaps<'a>(&self, keys: impl Iterator<Item = &'a str>) -> bool {
+        self.keys.iter().zip(keys).all(|(own, other)| own == other || other == "*")
+    }
+}
+
+/// A consequence that a reviewer should know of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// What kind of consequence it is.
+    pub concern: Concern,
+    /// A phrase such as "rolls the 2 nodes of gpu".
+    pub text: String,
+}
+
+/// The kinds of consequence, gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Concern {
+    /// Something that holds workloads or data is deleted.
+    Deletion,
+    /// No later deploy can take it back.
+    Irreversible,
+    /// Running nodes are replaced.
+    Roll,
+    /// Someone may do more, or reach more, than before.
+    Access,
+    /// Worth knowing, but no danger.
+    Info,
+}

@@ -1,0 +1,40 @@
+//! The resource types that a diff knows more about than their schemas say.
+
+pub const AUTO_SCALING_GROUP: &str = "AWS::AutoScaling::AutoScalingGroup";
+pub const CLUSTER: &str = "AWS::EKS::Cluster";
+pub const KEY: &str = "AWS::KMS::Key";
+pub const LAUNCH_TEMPLATE: &str = "AWS::EC2::LaunchTemplate";
+pub const MANAGED_GROUP: &str = "AWS::EKS::Nodegroup";
+pub const SUBNET: &str = "AWS::EC2::Subnet";
+
+/// The parts of a network, in whichever stack they are.
+pub const NETWORK: [&str; 12] = [
+    "AWS::EC2::EIP",
+    "AWS::EC2::EgressOnlyInternetGateway",
+    "AWS::EC2::InternetGateway",
+    "AWS::EC2::NatGateway",
+    "AWS::EC2::Route",
+    "AWS::EC2::RouteTable",
+    SUBNET,
+    "AWS::EC2::SubnetRouteTableAssociation",
+    "AWS::EC2::VPC",
+    "AWS::EC2::VPCCidrBlock",
+    "AWS::EC2::VPCEndpoint",
+    "AWS::EC2::VPCGatewayAttachment",
+];
+
+/// Those whose contents a new resource would not bring back.
+pub const HOLD_DATA: [&str; 12] = [
+    "AWS::DynamoDB::Table",
+    "AWS::EC2::Volume",
+    "AWS::ECR::Repository",
+    "AWS::EFS::FileSystem",
+    "AWS::FSx::FileSystem",
+    "AWS::Logs::LogGroup",
+    "AWS::RDS::DBCluster",
+    "AWS::RDS::DBInstance",
+    "AWS::S3::Bucket",
+    "AWS::SecretsManager::Secret",
+    CLUSTER,
+    KEY,
+];

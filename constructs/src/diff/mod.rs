@@ -1,0 +1,109 @@
+//! What deploying one assembly over another would do.
+//!
+//! Both are first read into values in which intrinsics are worked out and every deploy-time value
+//! is traced to its resource, across stacks. A value has changed if it reads differently, or if the
+//! resource behind it is replaced. So replacements spread exactly as far as references do.
+
+mod access;
+mod change;
+mod cluster;
+mod consent;
+mod kinds;
+mod kubernetes;
+mod nodes;
+mod properties;
+mod refusals;
+mod resolve;
+mod resources;
+mod schema;
+mod secrets;
+mod settings;
+mod value;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+pub use change::{Change, Concern, Diff, Effect, Note, Property};
+pub use consent::{Consent, consent};
+use properties::Differ;
+use resolve::Side;
+
+use crate::Diagnostic;
+use crate::assembly::Assembly;
+
+/// By step and parameter, the deployed values that the outputs they came from no longer have.
+/// A deploy that stops between two stacks leaves these behind.
+pub type StaleInputs = BTreeMap<(String, String), String>;
+
+/// Compares two assemblies. Against [`Assembly::default`], everything is added.
+pub fn compare(before: &Assembly, after: &Assembly) -> Diff {
+    compare_deployed(before, after, &StaleInputs::new())
+}
+
+/// Compares what is deployed with what is wanted.
+pub fn compare_deployed(before: &Assembly, after: &Assembly, stale: &StaleInputs) -> Diff {
+    let comparison = Comparison {
+        before: Side { assembly: before, stale: Some(stale).filter(|stale| !stale.is_empty()) },
+        after: Side { assembly: after, stale: None },
+        fates: RefCell::default(),
+        refusals: RefCell::default(),
+    };
+    comparison.finish()
+}
+
+/// What happens to each resource met so far, by its step and its logical id.
+type Fates<'a> = HashMap<(&'a str, &'a str), Option<Rc<Change>>>;
+
+struct Comparison<'a> {
+    before: Side<'a>,
+    after: Side<'a>,
+    fates: RefCell<Fates<'a>>,
+    refusals: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Comparison<'a> {
+    fn finish(self) -> Diff {
+        let (before, after) = (&self.before.assembly.steps, &self.after.assembly.steps);
+        let mut only_refusals = None;
+        if !before.is_empty() && !after.is_empty() {
+            if self.check_identity() {
+                self.check_versions();
+            } else {
+                // All else that is refused follows from this.
+                only_refusals = Some(self.refusals.take());
+            }
+        }
+        let steps: BTreeSet<&str> = before.keys().chain(after.keys()).map(String::as_str).collect();
+        let mut changes = Vec::new();
+        for step in steps {
+            let ids = self.before.resource_ids(step).chain(self.after.resource_ids(step));
+            changes
+                .extend(ids.collect::<BTreeSet<_>>().iter().filter_map(|id| self.fate(step, id)));
+            let others = [
+                self.compare_release(step),
+                self.compare_stack_tags(step),
+                self.compare_settings(step),
+            ];
+            changes.extend(
+                self.compare_objects(step)
+                    .into_iter()
+                    .chain(others.into_iter().flatten())
+                    .map(Rc::new),
+            );
+        }
+        drop(self.fates);
+        Diff {
+            changes: changes.into_iter().map(Rc::unwrap_or_clone).collect(),
+            refusals: only_refusals.unwrap_or(self.refusals.into_inner()),
+        }
+    }
+
+    fn templates(&self) -> Differ<'_, 'a> {
+        Differ { comparison: self, typed: false }
+    }
+
+    fn documents(&self) -> Differ<'_, 'a> {
+        Differ { comparison: self, typed: true }
+    }
+}

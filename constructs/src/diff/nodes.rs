@@ -1,0 +1,149 @@
+//! What a change does to running nodes.
+
+use super::properties::Differs;
+use super::resources::makes_template_version;
+use super::value::Value;
+use super::{Change, Comparison, Concern, Effect, kinds};
+use crate::assembly::{GROUP_RESOURCE, Group, RollOrder};
+
+/// The properties of a group that say what its nodes are launched from.
+const LAUNCH_SETTINGS: [&str; 5] = [
+    "LaunchTemplate",
+    "MixedInstancesPolicy.LaunchTemplate",
+    "ReleaseVersion",
+    "Version",
+    "LaunchConfigurationName",
+];
+
+/// The settings of a node class that only take the nodes that no longer match them.
+const SELECTORS: [&str; 2] = ["subnetSelectorTerms", "capacityReservationSelectorTerms"];
+
+impl<'a> Comparison<'a> {
+    /// The group of a step, as it is now and as it will be.
+    fn groups(&self, step: &str) -> Option<(&'a Group, &'a Group)> {
+        self.before.stack(step)?.group.as_ref().zip(self.after.stack(step)?.group.as_ref())
+    }
+
+    /// Drops the new template version from a managed group that `deploy` holds at its old one.
+    pub(super) fn hold_manual_group(&self, change: &mut Change) {
+        let is_manual = |(_, group): (_, &Group)| group.update.strategy == RollOrder::Manual;
+        if change.kind == kinds::MANAGED_GROUP
+            && change.id == GROUP_RESOURCE
+            && self.groups(&change.step).is_some_and(is_manual)
+        {
+            change.properties.retain(|property| property.keys != ["LaunchTemplate", "Version"]);
+        }
+    }
+
+    pub(super) fn describe_nodes(&self, change: &mut Change) {
+        if matches!(change.action, Effect::Add | Effect::Remove) {
+            return;
+        }
+        let is_group = [kinds::MANAGED_GROUP, kinds::AUTO_SCALING_GROUP].contains(&&*change.kind);
+        let relaunches = is_group && LAUNCH_SETTINGS.iter().any(|path| change.touches(path));
+        if is_group && change.action == Effect::Replace {
+            change.rolls_nodes = true;
+            return;
+        }
+        let Some((running, group)) = self.groups(&change.step) else {
+            if relaunches && change.kind == kinds::MANAGED_GROUP {
+                change.rolls_nodes = true;
+                change.note(
+                    Concern::Roll,
+                    format!("rolls the nodes of {}/{}", change.step, change.id),
+                );
+            }
+            return;
+        };
+        let (name, nodes) = (&group.name, count_nodes(running));
+        let is_manual = group.update.strategy == RollOrder::Manual;
+        if is_manual && makes_template_version(change) {
+            let text =
+                format!("leaves {nodes} of {name} running until you run: eksmith roll {name}");
+            change.note(Concern::Info, text);
+        } else if relaunches && running.max > 0 && (group.managed || !is_manual) {
+            change.rolls_nodes = true;
+            change.note(Concern::Roll, format!("rolls {nodes} of {name}"));
+        }
+        if is_group && group.max < running.max {
+            let text =
+                format!("lowers the most nodes of {name} from {} to {}", running.max, group.max);
+            change.note(Concern::Info, text);
+        }
+    }
+
+    /// Says which nodes Karpenter, or Auto Mode, will find to have drifted from a pool or class.
+    pub(super) fn describe_drift(
+        &self,
+        change: &mut Change,
+        before: &Value<'a>,
+        after: &Value<'a>,
+    ) {
+        let differs =
+            |old: &Value<'a>, new: &Value<'a>| self.documents().differs(old, new) != Differs::No;
+        let differs_outside = |path: &str, except: &[&str]| {
+            let (old, new) = (before.at(path), after.at(path));
+            let keys = old.entries().iter().chain(new.entries()).map(|(key, _)| &**key);
+            keys.filter(|key| !except.contains(key)).any(|key| differs(old.get(key), new.get(key)))
+        };
+        let (all, some) = match change.kind.as_str() {
+            "NodePool" => {
+                let [old, new] =
+                    [before, after].map(|pool| pool.at("spec.template.spec.requirements"));
+                let is_met = |new| old.items().iter().any(|old| implies(old, new));
+                (
+                    differs_outside("spec.template", &["spec"])
+                        || differs_outside("spec.template.spec", &["requirements"]),
+                    !new.items().iter().all(is_met),
+                )
+            }
+            "EC2NodeClass" | "NodeClass" => {
+                let [old, new] = [before, after].map(|class| class.get("spec"));
+                let loses_a_term = |key: &&str| {
+                    let is_kept = |old| new.get(key).items().iter().any(|new| !differs(old, new));
+                    !old.get(key).items().iter().all(is_kept)
+                };
+                (differs_outside("spec", &SELECTORS), SELECTORS.iter().any(loses_a_term))
+            }
+            _ => return,
+        };
+        if all || some {
+            let name = after.at("metadata.name");
+            let pool = change.step.strip_prefix("manifests/pool-");
+            let owner = match (pool, change.kind.as_str()) {
+                (Some(pool), _) => format!("the pool {pool}"),
+                (None, "NodePool") => format!("the pool {name}"),
+                (None, _) => format!("the class {name}"),
+            };
+            let which = if all { ", as they drift" } else { " that no longer fit it" };
+            change.rolls_nodes = true;
+            change.note(Concern::Roll, format!("rolls the nodes of {owner}{which}"));
+        }
+    }
+}
+
+/// Whether every node that met the requirement `old` meets `new`.
+fn implies<'a>(old: &Value<'a>, new: &Value<'a>) -> bool {
+    let within = |few: &Value<'a>, many: &Value<'a>| {
+        few.get("values").items().iter().all(|value| many.get("values").items().contains(value))
+    };
+    old.get("key") == new.get("key")
+        && old.get("operator") == new.get("operator")
+        && match new.get("operator").as_str() {
+            Some("In") => within(old, new),
+            Some("NotIn") => within(new, old),
+            _ => old.get("values") == new.get("values"),
+        }
+}
+
+fn count_nodes(group: &Group) -> String {
+    if group.min == 1 && group.max == 1 {
+        "the node".to_owned()
+    } else {
+        format!("the {} nodes", size(group))
+    }
+}
+
+fn size(Group { min, max, .. }: &Group) -> String {
+    if min == max { min.to_string() } else { format!("{min} to {max}") }
+}
