@@ -2,6 +2,9 @@
 
 mod args;
 mod check;
+mod completions;
+mod init;
+mod synth;
 
 // slot: deploy
 
@@ -34,6 +37,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
+use eksmith_constructs::config;
 
 use crate::failure::refusal;
 pub use args::*;
@@ -55,8 +59,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a project
+    Init(init::Args),
+
     /// Report every problem in a cluster's description
     Check(check::Args),
+
+    /// Write a cluster's templates, manifests and chart values
+    Synth(synth::Args),
 
     /// Show what a change would do to a cluster
     Diff(diff::Args),
@@ -85,12 +95,22 @@ enum Command {
     // slot: import
 
     // slot: explain
+
+    /// Print the config's JSON Schema
+    Schema,
+
+    /// Print a script that completes eksmith's commands in a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process was started with.
 pub fn run() -> Result<ExitCode> {
     match parse()?.command {
+        Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
+        Command::Synth(args) => synth::run(args),
+        Command::Schema => print_json(&config::schema()).map(|()| ExitCode::SUCCESS),
+        Command::Completions(args) => completions::run(args),
 
         Command::Diff(args) => diff::run(args),
 

@@ -76,6 +76,14 @@ fn replace(target: &Path, files: &Contents) -> io::Result<()> {
         // Where names ignore case, two files may be one; neither may silently win.
         io::Write::write_all(&mut fs::File::create_new(&path)?, content)?;
     }
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        // In one step where the file system can, so that not even a kill leaves no folder.
+        if renameat_with(CWD, &new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
     if target.exists() {
         fs::rename(target, &old)?;
     }
@@ -93,6 +101,12 @@ fn refuse_foreign_files(folder: &Path) -> Result<()> {
     };
     match names.iter().find(|name| !is_listed(name)) {
         None => Ok(()),
+        Some(_) if listed.is_empty() && names.iter().any(|name| name == INDEX_FILE) => {
+            Err(Error::new(
+                format!("refusing to replace {}: its {INDEX_FILE} is unreadable", folder.display()),
+                "if a merge damaged the folder, delete it and run this again",
+            ))
+        }
         Some(name) if listed.is_empty() => Err(Error::new(
             format!("refusing to replace {}: it holds {name}, and no assembly", folder.display()),
             "choose a new or empty folder with `--out`, or delete this one yourself",

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use eksmith::project::{self, Disk, folder, lock_file};
 use eksmith_constructs::assembly::Assembly;
 use eksmith_constructs::lock::Lock;
-use eksmith_constructs::{Synthesis, config};
+use eksmith_constructs::{Diagnostic, Synthesis, config};
 
 use crate::failure::refusal;
 
@@ -32,19 +32,23 @@ pub enum Source {
 impl Source {
     /// The current folder's config, or else its program.
     pub fn discover() -> Result<Self> {
+        Self::in_folder(Path::new("")).ok_or_else(|| {
+            refusal(
+                format!("there is no {DEFAULT_CONFIG} in this folder"),
+                "name a config with `-f` or a program with `--app`, or start one with `eksmith init`",
+            )
+        })
+    }
+
+    /// What [`discover`](Self::discover) would find if `folder` were the current one.
+    pub fn in_folder(folder: &Path) -> Option<Self> {
         let configs = [DEFAULT_CONFIG, "eksmith.yml", "eksmith.json"];
-        if let Some(config) = configs.iter().find(|name| Path::new(name).exists()) {
-            return Ok(Self::Config(config.into()));
+        if let Some(config) = configs.iter().find(|name| folder.join(name).exists()) {
+            return Some(Self::Config(config.into()));
         }
-        let manifest = fs::read_to_string("Cargo.toml").unwrap_or_default();
-        if manifest.lines().any(|line| line.trim_start().starts_with("[package.metadata.eksmith]"))
-        {
-            return Ok(Self::Program("cargo run -q".to_owned()));
-        }
-        Err(refusal(
-            format!("there is no {DEFAULT_CONFIG} in this folder"),
-            "name a config with `-f` or a program with `--app`, or start one with `eksmith init`",
-        ))
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).ok()?;
+        let is_mark = |line: &str| line.trim_start().starts_with("[package.metadata.eksmith]");
+        manifest.lines().any(is_mark).then(|| Self::Program("cargo run -q".to_owned()))
     }
 
     /// Where its lock is. An assembly has none, as its facts are in it.
@@ -100,6 +104,15 @@ impl Source {
                 synthesis.assembly = Some(assembly);
                 Ok(synthesis)
             }
+        }
+    }
+
+    /// Gives each diagnostic that lacks a place the file, line and column of its path.
+    pub fn locate(&self, diagnostics: &mut [Diagnostic]) {
+        let Self::Config(file) = self else { return };
+        let bytes = file.is_file().then(|| fs::read(file).ok()).flatten();
+        if let Some(root) = bytes.and_then(|bytes| config::parse(&bytes).ok()) {
+            config::locate(diagnostics, &file.display().to_string(), Some(&root));
         }
     }
 

@@ -33,6 +33,22 @@ pub fn synthesize(_config: &[u8], _file: &str, _lock: &Lock, _files: &dyn Files)
     Synthesis { diagnostics: vec![problem], ..Synthesis::default() }
 }
 
+/// Gives each diagnostic that lacks a place the line and column of its path in `root`, and `file`.
+pub fn locate(diagnostics: &mut [Diagnostic], file: &str, root: Option<&Node>) {
+    for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.file.is_none()) {
+        diagnostic.file = Some(file.to_owned());
+        if diagnostic.line.is_none() {
+            let at = root.map_or(Position::START, |root| root.locate(&diagnostic.path));
+            (diagnostic.line, diagnostic.column) = (Some(at.line), Some(at.column));
+        }
+    }
+}
+
+/// The JSON Schema of a config.
+pub fn schema() -> Json {
+    Json::Null
+}
+
 /// The only document of a file, or else at least one problem.
 pub fn parse(bytes: &[u8]) -> Result<Node, Vec<Diagnostic>> {
     match parse_leniently(bytes) {

@@ -1,6 +1,7 @@
 //! The facts that synthesis can ask for.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,22 @@ pub struct Asked {
     pub path: Path,
     /// The fact.
     pub question: Question,
+}
+
+impl fmt::Display for Question {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Zones => write!(f, "the region's zones"),
+            Self::Image { source } => write!(f, "the image {source}"),
+            Self::InstanceType { name } => write!(f, "the details of {name}"),
+            Self::Offerings { instance_type } => write!(f, "the zones that offer {instance_type}"),
+            Self::Reservation(query) => write!(f, "the reservation of {}", query.owner),
+            Self::Vpc { id } => write!(f, "the VPC {id}"),
+            Self::Subnet { id } => write!(f, "the subnet {id}"),
+            Self::Addon { name, kubernetes } => write!(f, "the version of {name} for {kubernetes}"),
+            Self::Chart { chart, .. } => write!(f, "the version of the chart {chart}"),
+        }
+    }
 }
 
 /// What a reservation must offer.
