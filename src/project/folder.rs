@@ -122,6 +122,9 @@ fn names(folder: &Path) -> Result<Vec<String>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
+    if !folder.is_dir() {
+        return Err(Error::new(format!("{} is not a folder", folder.display()), "name a folder"));
+    }
     let mut names = files_below(folder).map_err(|error| Error::io("read", folder, error))?;
     // macOS leaves these in any folder that someone looks at.
     names.retain(|name| name.rsplit('/').next() != Some(".DS_Store"));

@@ -6,6 +6,7 @@
 mod project;
 mod sandbox;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,6 +16,21 @@ pub use sandbox::Sandbox;
 /// A path inside the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The name of each config in `examples/`.
+pub fn examples() -> Vec<String> {
+    let files = fs::read_dir(repository("examples")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<String> =
+        files.filter_map(|file| Some(file.to_str()?.strip_suffix(".yaml")?.to_owned())).collect();
+    names.sort();
+    assert!(!names.is_empty());
+    names
+}
+
+/// The text of `examples/NAME.yaml`.
+pub fn example(name: &str) -> String {
+    fs::read_to_string(repository(&format!("examples/{name}.yaml"))).unwrap()
 }
 
 /// One of the sandbox's tools, such as `cfn-lint` or `actionlint`, with no sandbox running.

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{isolated, repository};
+use super::{example, isolated};
 
 /// A temporary folder to run eksmith in.
 pub struct Project {
@@ -31,7 +31,7 @@ impl Project {
 
     /// A folder with `examples/NAME.yaml` as its `eksmith.yaml`.
     pub fn example(name: &str) -> Self {
-        Self::new(fs::read(repository(&format!("examples/{name}.yaml"))).unwrap())
+        Self::new(example(name))
     }
 
     /// Sets variables for every command, such as those of a sandbox.

@@ -88,3 +88,48 @@ fn children(node: &mut Node, is_wanted: fn(&str) -> bool) -> impl Iterator<Item 
     let entries = if let Value::Map(entries) = &mut node.value { &mut entries[..] } else { &mut [] };
     entries.iter_mut().filter(move |entry| is_wanted(&entry.key)).map(|entry| &mut entry.node)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalogue::{InstanceType, NetworkCard};
+
+    fn lock() -> Lock {
+        let card = NetworkCard { interfaces: 2, efa_only: true, ..NetworkCard::default() };
+        let mut cards = vec![card; 32];
+        cards[0].efa = true;
+        let p5 = InstanceType { architecture: "x86_64".into(), cards, ..InstanceType::default() };
+        Lock {
+            account: Some("012345678901".into()),
+            charts: [("oci://example.com/app".into(), "1.30".into())].into(),
+            instance_types: [("p5.48xlarge".into(), p5)].into(),
+            placements: [("nodeGroups.gpu".into(), vec!["us-west-2a".into()])].into(),
+            ..Lock::default()
+        }
+    }
+
+    #[test]
+    fn a_lock_is_compact_and_reads_back() {
+        let text = lock().to_yaml();
+        assert!(text.contains("  nodeGroups.gpu: [us-west-2a]\n"), "{text}");
+        assert!(text.contains("repeat: 31}\n") && text.lines().count() < 30, "{text}");
+        assert_eq!(Lock::parse(text.as_bytes()), Ok(lock()));
+        assert_eq!(Lock::parse(text.replace('\n', "\r\n").as_bytes()), Ok(lock()));
+    }
+
+    #[test]
+    fn a_lock_that_cannot_be_trusted_is_refused() {
+        let text = lock().to_yaml();
+        for (damaged, cause) in [
+            (text.replace("format: 1", "format: 99\nnovel: true"), "its format is 99"),
+            (text.replace("revision: 1", "revision: 99"), "its revision is 99"),
+            (text.replace("account", "<<<<<<< HEAD\naccount"), "merge-conflict markers"),
+            (text.replace("repeat: 31", "repeat: 4000000000"), "`repeat`"),
+            (text.replace("vcpus: 0", "vcpus: many"), "vcpus: expected a whole number"),
+            (String::new(), "empty"),
+        ] {
+            let problem = Lock::parse(damaged.as_bytes()).unwrap_err();
+            assert!(problem.message.contains(cause) && problem.line.is_some(), "{problem:?}");
+        }
+    }
+}
