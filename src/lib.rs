@@ -3,6 +3,7 @@
 mod error;
 #[doc(hidden)]
 pub mod project;
+pub mod testing;
 
 pub use eksmith_constructs::assembly::Assembly;
 pub use eksmith_constructs::{Diagnostic, Path, Severity};

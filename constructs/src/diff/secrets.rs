@@ -210,3 +210,73 @@ fn words(name: &str) -> Vec<String> {
     }
     spaced.split_whitespace().map(str::to_owned).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_judged_by_their_words() {
+        for name in [
+            "password",
+            "DBPassword",
+            "api_key",
+            "apiKey",
+            "tls.key",
+            "clientSecret",
+            "HF_TOKEN",
+            "secretAccessKey",
+        ] {
+            assert!(names_a_secret(name), "{name}");
+        }
+        for name in [
+            "secretName",
+            "existingSecret",
+            "imagePullSecrets",
+            "HttpTokens",
+            "key",
+            "topologyKey",
+            "KeyName",
+            "bypass",
+            "tokenFile",
+        ] {
+            assert!(!names_a_secret(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn text_is_masked_from_where_a_secret_starts() {
+        for (text, masked) in [
+            ("export HF_TOKEN=hunter2\necho done\n", "export HF_TOKEN=(secret)\necho done\n"),
+            ("\"password\" = \"hunter2\"", "\"password\" = (secret)"),
+            ("{\"token\":\"hunter2\"}", "{\"token\":(secret)"),
+            ("login --password hunter2", "login --password (secret)"),
+            ("curl -H 'Authorization: Bearer hunter2'", "curl -H 'Authorization: (secret)"),
+            ("git clone https://me:hunter2@host/a@b", "git clone https://(secret)@host/a@b"),
+            ("password: |\n  hunter2\nuser: me", "password: (secret)\n  (secret)\nuser: me"),
+            ("token = '''\nhunter2\n'''\na = 1", "token = (secret)\n(secret)\n(secret)\na = 1"),
+            (
+                "-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----\nok",
+                "(secret)\n(secret)\n(secret)\nok",
+            ),
+        ] {
+            assert_eq!(mask_text(text, ""), masked);
+        }
+        for text in [
+            "arn:aws:secretsmanager:us-west-2:1:secret:db",
+            "iam:PassRole",
+            "max-pods = 12",
+            "é: ü=ß",
+        ] {
+            assert_eq!(mask_text(text, ""), text);
+        }
+    }
+
+    #[test]
+    fn a_changed_secret_still_shows_as_a_changed_line() {
+        assert_eq!(
+            mask_text("a_token=1\nb_token=3", "a_token=1\nb_token=2"),
+            "a_token=(secret)\nb_token=(new secret)"
+        );
+    }
+}
