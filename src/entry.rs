@@ -14,7 +14,8 @@ mod failure;
 
 // slot: import
 
-// slot: kube
+#[cfg(feature = "deploy")]
+mod kube;
 
 #[cfg(feature = "deploy")]
 mod lookup;
@@ -22,6 +23,9 @@ mod lookup;
 mod report;
 
 mod source;
+
+#[cfg(feature = "deploy")]
+mod status;
 
 use std::process::ExitCode;
 

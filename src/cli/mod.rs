@@ -20,16 +20,22 @@ mod graph;
 
 // slot: janitor
 
-// slot: kubeconfig
+#[cfg(feature = "deploy")]
+pub mod kubeconfig;
 
 #[cfg(feature = "deploy")]
 mod lock;
 
 // slot: roll
 
-// slot: status
+#[cfg(feature = "deploy")]
+mod status;
 
-// slot: token
+#[cfg(feature = "deploy")]
+mod target;
+
+#[cfg(feature = "deploy")]
+mod token;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -82,11 +88,17 @@ enum Command {
 
     // slot: roll
 
-    // slot: status
+    /// Show a cluster's control plane, stacks and nodes
+#[cfg(feature = "deploy")]
+Status(status::Args),
 
-    // slot: kubeconfig
+    /// Add a cluster to your kubeconfig
+#[cfg(feature = "deploy")]
+Kubeconfig(kubeconfig::Args),
 
-    // slot: token
+    /// Print a token for a cluster, as kubectl asks for one
+#[cfg(feature = "deploy")]
+Token(token::Args),
 
     // slot: destroy
 
@@ -123,11 +135,14 @@ pub fn run() -> Result<ExitCode> {
 
         // slot: roll
 
-        // slot: status
+        #[cfg(feature = "deploy")]
+Command::Status(args) => status::run(args),
 
-        // slot: kubeconfig
+        #[cfg(feature = "deploy")]
+Command::Kubeconfig(args) => kubeconfig::run(args),
 
-        // slot: token
+        #[cfg(feature = "deploy")]
+Command::Token(args) => token::run(args),
 
         // slot: destroy
 

@@ -1,0 +1,29 @@
+//! All that happens inside a cluster: manifests, charts, nodes, and the inventory of what was made.
+
+mod api;
+mod chart;
+mod client;
+mod discovery;
+mod error;
+mod fill;
+mod helm;
+mod inventory;
+pub mod kubeconfig;
+mod lease;
+mod manifests;
+pub mod nodes;
+mod object;
+mod prune;
+mod readiness;
+mod record;
+mod steps;
+mod task;
+mod teardown;
+
+pub use client::Kube;
+pub use error::{Denied, Unreachable};
+pub use fill::{Outputs, fill};
+pub use helm::check_helm;
+pub use steps::Steps;
+pub use task::Progress;
+pub use teardown::empty_cluster;

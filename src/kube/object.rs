@@ -1,0 +1,162 @@
+//! Reading Kubernetes objects as plain JSON.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use sha2::{Digest, Sha256};
+
+/// The annotation on each object that eksmith created, and the label on each release. Nothing
+/// without it is ever pruned.
+pub(super) const MARK: &str = "eksmith/made";
+
+/// Which object this is, at any API version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Key {
+    pub group: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl Key {
+    pub fn of(object: &Json) -> Self {
+        let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+        let namespace = text(&object["metadata"]["namespace"]);
+        Self {
+            group: group.to_owned(),
+            kind: text(&object["kind"]).to_owned(),
+            namespace: (!matches!(namespace, "" | "default")).then(|| namespace.to_owned()),
+            name: name(object).to_owned(),
+        }
+    }
+
+    pub fn namespace(name: &str) -> Self {
+        Self { group: String::new(), kind: "Namespace".into(), namespace: None, name: name.into() }
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.group == group && self.kind == kind
+    }
+
+    pub fn is_namespace(&self) -> bool {
+        self.is("", "Namespace")
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+
+    pub fn is_pool(&self) -> bool {
+        self.is("karpenter.sh", "NodePool")
+    }
+
+    pub fn is_node_class(&self) -> bool {
+        NODE_CLASSES.iter().any(|(group, kind)| self.is(group, kind))
+    }
+}
+
+/// Karpenter's and Auto Mode's.
+pub(super) const NODE_CLASSES: [(&str, &str); 2] =
+    [("karpenter.k8s.aws", "EC2NodeClass"), ("eks.amazonaws.com", "NodeClass")];
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{} {namespace}/{}", self.kind, self.name),
+            None => write!(f, "{} {}", self.kind, self.name),
+        }
+    }
+}
+
+/// A string, or the empty one.
+pub(super) fn text(value: &Json) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// A list, or the empty one.
+pub(super) fn items(value: &Json) -> &[Json] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn name(object: &Json) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+pub(super) fn is_marked(object: &Json) -> bool {
+    object["metadata"]["annotations"][MARK] == "true"
+}
+
+pub(super) fn is_terminating(object: &Json) -> bool {
+    object["metadata"]["deletionTimestamp"].is_string()
+}
+
+pub(super) fn condition<'a>(object: &'a Json, kind: &str) -> Option<&'a Json> {
+    items(&object["status"]["conditions"]).iter().find(|condition| condition["type"] == kind)
+}
+
+/// A digest of `value` that does not depend on the order of its keys.
+pub(super) fn digest(salt: &str, value: &Json) -> String {
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    hash(format!("{salt}\n{sorted}").as_bytes())
+}
+
+/// 128 bits of SHA-256, which fit in a label.
+pub(super) fn hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// JSON that means the same to a YAML parser, which is what Helm and server-side apply read with.
+/// YAML folds or refuses a few characters that JSON leaves bare.
+pub(super) fn yaml_safe_json(value: &Json) -> String {
+    let mut safe = String::new();
+    for c in value.to_string().chars() {
+        match c {
+            '\u{7f}'..='\u{9f}'
+            | '\u{2028}'
+            | '\u{2029}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
+                safe += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => safe.push(c),
+        }
+    }
+    safe
+}
+
+/// The first few, and how many more there are.
+pub(super) fn summary(all: &[impl AsRef<str>]) -> String {
+    let first: Vec<_> = all.iter().take(3).map(AsRef::as_ref).collect();
+    match all.len() - first.len() {
+        0 => first.join("; "),
+        more => format!("{}; and {more} more", first.join("; ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn neither_a_version_nor_an_implied_namespace_makes_another_object() {
+        let key = |version: &str, metadata: Json| {
+            Key::of(&json!({"apiVersion": version, "kind": "Widget", "metadata": metadata}))
+        };
+        let widget = key("a.io/v1beta1", json!({"name": "w"}));
+        assert_eq!(widget, key("a.io/v1", json!({"name": "w", "namespace": "default"})));
+        assert_ne!(widget, key("b.io/v1beta1", json!({"name": "w"})));
+        assert_ne!(widget, key("a.io/v1beta1", json!({"name": "w", "namespace": "other"})));
+    }
+
+    #[test]
+    fn a_digest_ignores_the_order_of_keys() {
+        assert_eq!(digest("", &json!({"a": 1, "b": 2})), digest("", &json!({"b": 2, "a": 1})));
+        assert_ne!(digest("", &json!([1, 2])), digest("", &json!([2, 1])));
+    }
+}
