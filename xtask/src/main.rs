@@ -1,1 +1,37 @@
-fn main(){}
+//! The project's chores, run as `cargo xtask <task>`. Each task has a file of its own.
+
+mod catalogue;
+mod create_only;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+/// Regenerates eksmith's data and reference docs, and runs its benchmarks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Catalogue(catalogue::Catalogue),
+    CreateOnly(create_only::CreateOnly),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Catalogue(task) => task.run(),
+        Task::CreateOnly(task) => task.run(),
+    }
+}
+
+/// Where a file of the repository is.
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// Writes a generated file of the repository.
+fn write(path: &str, text: &str) -> Result<()> {
+    fs::write(in_repository(path), text).with_context(|| format!("cannot write {path}"))?;
+    eprintln!("wrote {path}");
+    Ok(())
+}
