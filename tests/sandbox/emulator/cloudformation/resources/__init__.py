@@ -1,0 +1,16 @@
+"""What each resource type does when CloudFormation creates, updates or deletes it."""
+
+from collections.abc import Callable
+
+from emulator.cloudformation.model import Resource, Stack
+from emulator.cloudformation.resources import compute, eks, iam, network, recorded, security_groups
+from emulator.cloudformation.resources.handler import HANDLERS, Handler
+from emulator.state import Region
+
+__all__ = ["compute", "eks", "handler_for", "iam", "network", "recorded", "security_groups"]
+
+
+def handler_for(
+    region: Region, stack: Stack, resource: Resource, cancelled: Callable[[], bool] = lambda: False
+) -> Handler:
+    return HANDLERS.get(resource.type, recorded.Recorded)(region, stack, resource, cancelled)

@@ -1,0 +1,266 @@
+"""EKS's resource types. Like the real handlers, these only call the EKS API and wait."""
+
+from typing import Any
+
+from emulator.cloudformation.model import Resource
+from emulator.cloudformation.resources.handler import Handler
+from emulator.documents import Json, dig, pick, tag_map, values_at
+from emulator.eks import addons, clusters
+from emulator.errors import AwsError, invalid_parameter
+from emulator.operations import invoke
+from emulator.wire.json_protocol import project
+from emulator.wire.models import service
+
+LOG_TYPES = ("api", "audit", "authenticator", "controllerManager", "scheduler")
+
+
+def _camel_case(value: Any) -> Any:
+    """Properties as the API spells them. Labels are the user's own keys."""
+    if isinstance(value, list):
+        return [_camel_case(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key[0].lower() + key[1:]: item if key == "Labels" else _camel_case(item)
+        for key, item in value.items()
+    }
+
+
+class EksHandler(Handler):
+    is_paced_by_its_service = True
+
+    def request(self, properties: Json | None = None) -> Json:
+        tags = {key: value for key, value in self.tags().items() if not key.startswith("aws:")}
+        given = {k: v for k, v in (properties or self.properties).items() if k != "Tags"}
+        return {**_camel_case(given), "tags": tags}
+
+    def call(self, name: str, request: Json) -> Json:
+        """Calls the API with those parts of `request` that the operation takes."""
+        operation = service("eks").operation(name)
+        return invoke(self.region, operation, project(operation.service, operation.input, request))
+
+    def changed(self, previous: Resource) -> set[str]:
+        names = {*previous.properties, *self.properties}
+        return {
+            name for name in names if previous.properties.get(name) != self.properties.get(name)
+        }
+
+    def live(self, arn: str) -> Json:
+        return clusters.require_by_arn(self.region, arn)
+
+    def retag(self, arn: str) -> None:
+        self.live(arn)["tags"] = self.request()["tags"]
+
+    def wait_until_active(self, record: Json) -> None:
+        self.wait_until(lambda: record["status"] != "CREATING")
+        if record["status"] != "ACTIVE":
+            issues = "; ".join(
+                f"{i['code']}: {i['message']}" for i in values_at(record, "health.issues")
+            )
+            raise AwsError("NotStabilized", f"[Issue({issues})]")
+
+    def run_update(self, name: str, request: Json) -> None:
+        cluster = clusters.require(self.region, request.get("clusterName") or request["name"])
+        update = cluster.updates[self.call(name, request)["update"]["id"]]
+        self.wait_until(lambda: update["status"] != "InProgress")
+        for error in update["errors"]:
+            raise AwsError("NotStabilized", f"{error['errorCode']}: {error['errorMessage']}")
+
+    def run_deletion(self, name: str, request: Json) -> None:
+        record = self.live(self.attributes["Arn"])
+        self.wait_until(lambda: record["status"] not in ("CREATING", "UPDATING"))
+        self.call(name, request)
+        self.wait_until(lambda: record["status"] != "DELETING")
+
+
+class Cluster(EksHandler, handles="AWS::EKS::Cluster"):
+    name_property = "Name"
+
+    def request(self, properties: Json | None = None) -> Json:
+        enabled = values_at(
+            properties or self.properties, "Logging.ClusterLogging.EnabledTypes.Type"
+        )
+        setups = [
+            {"types": enabled, "enabled": True},
+            {"types": [kind for kind in LOG_TYPES if kind not in enabled], "enabled": False},
+        ]
+        logging = {"clusterLogging": [setup for setup in setups if setup["types"]]}
+        return super().request(properties) | {"logging": logging}
+
+    def create(self) -> None:
+        created = self.call("CreateCluster", self.request() | {"name": self.name(100)})["cluster"]
+        self.id, self.attributes["Arn"] = created["name"], created["arn"]
+        record = self.live(created["arn"])
+        self.wait_until_active(record)
+        self.attributes |= {
+            "Endpoint": record["endpoint"],
+            "CertificateAuthorityData": record["certificateAuthority"]["data"],
+            "CertificateAuthority.Data": record["certificateAuthority"]["data"],
+            "ClusterSecurityGroupId": record["resourcesVpcConfig"]["clusterSecurityGroupId"],
+            "OpenIdConnectIssuerUrl": record["identity"]["oidc"]["issuer"],
+            "EncryptionConfigKeyArn": "".join(
+                values_at(record, "encryptionConfig.provider.keyArn")
+            ),
+            "KubernetesNetworkConfig.ServiceIpv6Cidr": dig(
+                record, "kubernetesNetworkConfig.serviceIpv6Cidr", ""
+            ),
+        }
+
+    def update(self, previous: Resource) -> None:
+        record, wanted = self.live(self.attributes["Arn"]), self.request()
+        # Dropping a setting returns it to its default.
+        wanted.setdefault("deletionProtection", False)
+        if "computeConfig" not in wanted and dig(record, "computeConfig.enabled"):
+            raise invalid_parameter("Auto Mode must be disabled explicitly, not by leaving it out.")
+        changes = clusters.config_changes(record, wanted)
+        upgrade = wanted.get("version", record["version"]) != record["version"]
+        if (upgrade or "AccessConfigUpdate" in changes) and len(changes) + upgrade > 1:
+            raise invalid_parameter("Only one type of update can be allowed.")
+        if upgrade:
+            self.run_update("UpdateClusterVersion", {"name": self.id, "version": wanted["version"]})
+        for change in changes.values():
+            self.run_update("UpdateClusterConfig", change | {"name": self.id})
+        self.retag(record["arn"])
+
+    def delete(self) -> None:
+        self.run_deletion("DeleteCluster", {"name": self.id})
+
+
+class Nodegroup(EksHandler, handles="AWS::EKS::Nodegroup"):
+    name_property = "NodegroupName"
+
+    def request(self, properties: Json | None = None) -> Json:
+        name = self.attributes.get("NodegroupName") or self.name(63)
+        return super().request(properties) | {"nodegroupName": name}
+
+    def create(self) -> None:
+        created = self.call("CreateNodegroup", self.request())["nodegroup"]
+        self.id = f"{created['clusterName']}/{created['nodegroupName']}"
+        self.attributes.update(Arn=created["nodegroupArn"], NodegroupName=created["nodegroupName"])
+        self.wait_until_active(self.live(created["nodegroupArn"]))
+
+    def update(self, previous: Resource) -> None:
+        record, request = self.live(self.attributes["Arn"]), self.request()
+        changed = self.changed(previous) - {"ForceUpdateEnabled"}
+        if previous.stack_tags != self.resource.stack_tags:
+            changed.add("Tags")
+        versioned = changed & {"LaunchTemplate", "Version", "ReleaseVersion"}
+        if versioned and changed - versioned:
+            raise invalid_parameter(
+                "Version and ReleaseVersion updates cannot be combined with other updates: "
+                + ", ".join(sorted(changed - versioned))
+            )
+        if versioned:
+            self.run_update(
+                "UpdateNodegroupVersion", request | {"force": request.get("forceUpdateEnabled")}
+            )
+        elif changed - {"Tags"}:
+            labels, taints = request.get("labels", {}), request.get("taints", [])
+            request["labels"] = {
+                "addOrUpdateLabels": labels,
+                "removeLabels": [key for key in record["labels"] if key not in labels],
+            }
+            request["taints"] = {
+                "addOrUpdateTaints": taints,
+                "removeTaints": [taint for taint in record["taints"] if taint not in taints],
+            }
+            self.run_update("UpdateNodegroupConfig", request)
+        self.retag(record["nodegroupArn"])
+
+    def delete(self) -> None:
+        self.run_deletion("DeleteNodegroup", self.request())
+
+
+class Addon(EksHandler, handles="AWS::EKS::Addon"):
+    def create(self) -> None:
+        created = self.call("CreateAddon", self.request())["addon"]
+        self.id = f"{created['clusterName']}|{created['addonName']}"
+        self.attributes["Arn"] = created["addonArn"]
+        self._stabilize()
+
+    def update(self, previous: Resource) -> None:
+        if self.changed(previous) - {"Tags", "PreserveOnDelete"}:
+            self.run_update(
+                "UpdateAddon",
+                {"configurationValues": "", "podIdentityAssociations": []} | self.request(),
+            )
+            self._stabilize()
+        self.retag(self.attributes["Arn"])
+
+    def _stabilize(self) -> None:
+        cluster = clusters.require(self.region, self.properties["ClusterName"])
+        record = self.live(self.attributes["Arn"])
+        if obstacle := self.outlast("addon", lambda: addons.progress(cluster, record)):
+            message = f"Addon {record['addonName']} is {record['status']}: {obstacle.reason}"
+            raise AwsError("NotStabilized", message)
+
+    def delete(self) -> None:
+        self.run_deletion(
+            "DeleteAddon", self.request() | {"preserve": self.properties.get("PreserveOnDelete")}
+        )
+
+
+class FargateProfile(EksHandler, handles="AWS::EKS::FargateProfile"):
+    name_property = "FargateProfileName"
+
+    def create(self) -> None:
+        selectors = [
+            {"namespace": selector["Namespace"], "labels": tag_map(selector.get("Labels"))}
+            for selector in self.properties["Selectors"]
+        ]
+        request = self.request() | {"fargateProfileName": self.name(63), "selectors": selectors}
+        created = self.call("CreateFargateProfile", request)["fargateProfile"]
+        self.id = f"{created['clusterName']}|{created['fargateProfileName']}"
+        self.attributes["Arn"] = created["fargateProfileArn"]
+        self.wait_until_active(self.live(created["fargateProfileArn"]))
+
+    def update(self, previous: Resource) -> None:
+        self.retag(self.attributes["Arn"])
+
+    def delete(self) -> None:
+        self.run_deletion("DeleteFargateProfile", self.live(self.attributes["Arn"]))
+
+
+class AccessEntry(EksHandler, handles="AWS::EKS::AccessEntry"):
+    def create(self) -> None:
+        created = self.call("CreateAccessEntry", self.request())["accessEntry"]
+        self.id = f"{created['principalArn']}|{created['clusterName']}"
+        self.attributes["AccessEntryArn"] = created["accessEntryArn"]
+        self._associate()
+
+    def update(self, previous: Resource) -> None:
+        request = self.request()
+        if self.changed(previous) & {"Username", "KubernetesGroups"}:
+            self.call("UpdateAccessEntry", {"kubernetesGroups": []} | request)
+        kept = values_at(request, "accessPolicies.policyArn")
+        for arn in set(values_at(previous.properties, "AccessPolicies.PolicyArn")) - set(kept):
+            self.call("DisassociateAccessPolicy", request | {"policyArn": arn})
+        self._associate()
+        self.retag(self.attributes["AccessEntryArn"])
+
+    def _associate(self) -> None:
+        request = self.request()
+        for policy in request.get("accessPolicies", []):
+            self.call("AssociateAccessPolicy", request | policy)
+
+    def delete(self) -> None:
+        self.call("DeleteAccessEntry", self.request())
+
+
+class PodIdentityAssociation(EksHandler, handles="AWS::EKS::PodIdentityAssociation"):
+    def create(self) -> None:
+        created = self.call("CreatePodIdentityAssociation", self.request())["association"]
+        self.id, self.attributes["AssociationId"] = (
+            created["associationArn"],
+            created["associationId"],
+        )
+
+    def update(self, previous: Resource) -> None:
+        self.call("UpdatePodIdentityAssociation", self.request() | self._identifier())
+        self.retag(self.id)
+
+    def delete(self) -> None:
+        self.call("DeletePodIdentityAssociation", self.request() | self._identifier())
+
+    def _identifier(self) -> Json:
+        return dict(_camel_case(pick(self.attributes, "AssociationId")))

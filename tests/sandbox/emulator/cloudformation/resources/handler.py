@@ -1,0 +1,160 @@
+"""What all resource handlers share."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar
+
+from emulator import turns
+from emulator.cloudformation.model import Resource, Stack
+from emulator.cloudformation.schemas import schema_of
+from emulator.documents import Json, tag_list, tag_map
+from emulator.ec2.tables import Table
+from emulator.errors import AwsError
+from emulator.state import Region
+from emulator.timing import Obstacle
+
+HANDLERS: dict[str, type["Handler"]] = {}
+MOST_TAGS = 50
+
+
+class CancelledError(Exception):
+    """Another resource of the stack has failed."""
+
+
+class Handler(ABC):
+    """Acts on one resource. `create` sets `id` as soon as there is something to delete."""
+
+    name_property: ClassVar[str] = ""
+    is_paced_by_its_service: ClassVar[bool] = False
+
+    def __init_subclass__(cls, handles: str = "") -> None:
+        if handles:
+            HANDLERS[handles] = cls
+
+    def __init__(
+        self, region: Region, stack: Stack, resource: Resource, cancelled: Callable[[], bool]
+    ) -> None:
+        self.region, self.stack, self.resource = region, stack, resource
+        self.ec2, self.properties, self.attributes = (
+            region.ec2,
+            resource.properties,
+            resource.attributes,
+        )
+        self.schema = schema_of(region.name, resource.type)
+        self._cancelled = cancelled
+
+    @abstractmethod
+    def create(self) -> None: ...
+
+    @abstractmethod
+    def update(self, previous: Resource) -> None: ...
+
+    @abstractmethod
+    def delete(self) -> None: ...
+
+    @property
+    def id(self) -> str:
+        return self.resource.physical_id
+
+    @id.setter
+    def id(self, physical_id: str) -> None:
+        self.resource.physical_id = physical_id
+
+    def name(self, limit: int = 128) -> str:
+        """The name that the template gives, or else one in CloudFormation's manner."""
+        prefix = f"{self.stack.name}-{self.resource.logical_id}"[: limit - 13]
+        return str(self.properties.get(self.name_property, f"{prefix}-{secrets.token_hex(6)}"))
+
+    def fixed_name_shared_with(self, other: Resource) -> str | None:
+        name: str | None = self.properties.get(self.name_property)
+        return name if name == other.properties.get(self.name_property) else None
+
+    def tags(self) -> dict[str, str]:
+        given = self.properties.get("Tags")
+        own = given if isinstance(given, dict) else tag_map(given)
+        tags = self.resource.stack_tags | own
+        if len(own) < len(given or []):
+            raise AwsError("InvalidParameterValue", "Duplicate tag keys found.")
+        if len(tags) > MOST_TAGS or any(key.lower().startswith("aws:") for key in own):
+            message = (
+                f"A resource takes {MOST_TAGS} tags at most, and none that starts with 'aws:'."
+            )
+            raise AwsError("InvalidParameterValue", message)
+        if not self.stack.id:
+            return tags
+        return tags | {
+            "aws:cloudformation:stack-name": self.stack.name,
+            "aws:cloudformation:stack-id": self.stack.id,
+            "aws:cloudformation:logical-id": self.resource.logical_id,
+        }
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        turns.wait_until(lambda: condition() or self._cancelled())
+        if not condition():
+            raise CancelledError
+
+    def outlast(self, wait: str, progress: Callable[[], bool | Obstacle]) -> Obstacle | None:
+        def unless_cancelled() -> bool | Obstacle:
+            if self._cancelled():
+                raise CancelledError
+            return progress()
+
+        return self.region.cloud.timing.outlast(wait, unless_cancelled)
+
+    def delete_patiently(self) -> None:
+        """Retries while something depends on the resource. One that is gone counts as deleted."""
+
+        def attempt() -> bool | Obstacle:
+            try:
+                self.delete()
+            except AwsError as error:
+                if error.code == "DependencyViolation":
+                    return Obstacle(error.message)
+                if "NotFound" not in error.code:
+                    raise
+            return True
+
+        if obstacle := self.outlast("dependency", attempt):
+            raise AwsError("DependencyViolation", obstacle.reason)
+
+
+class Ec2Handler(Handler):
+    """A resource that is one tagged record in one of EC2's tables."""
+
+    table_name: ClassVar[str]
+
+    @property
+    def table(self) -> Table:
+        table: Table = getattr(self.ec2, self.table_name)
+        return table
+
+    @property
+    def record(self) -> Json:
+        return self.table.require(self.id)
+
+    def add(self, **fields: object) -> Json:
+        record = self.table.add(Tags=tag_list(self.tags()), **fields)
+        self.id = record[self.table.id_field]
+        return record
+
+    def update(self, previous: Resource) -> None:
+        self.record["Tags"] = tag_list(self.tags())
+
+    def has_dependents(self) -> bool:
+        return False
+
+    def delete(self) -> None:
+        self.table.require(self.id)
+        if self.has_dependents():
+            message = f"The {self.table.prefix} '{self.id}' has dependencies and cannot be deleted."
+            raise AwsError("DependencyViolation", message)
+        del self.table[self.id]
+
+
+class LinkHandler(Handler):
+    """A link between resources, which an update undoes and makes again."""
+
+    def update(self, previous: Resource) -> None:
+        type(self)(self.region, self.stack, previous, self._cancelled).delete_patiently()
+        self.create()

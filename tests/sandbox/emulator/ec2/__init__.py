@@ -1,0 +1,1 @@
+"""EC2: networks, images, launch templates and instances."""

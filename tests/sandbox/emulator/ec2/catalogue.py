@@ -1,0 +1,117 @@
+"""Zones, instance types and offerings, from the EC2 replies that moto has recorded."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from emulator.documents import Json, dig, package_folder, read_json, values_at
+from emulator.errors import AwsError, invalid_value
+from emulator.state import Region
+
+# A region with no recording, such as one in China, gets this one's three zones.
+TYPICAL_REGION = "us-east-2"
+
+
+@dataclass(frozen=True)
+class Zone:
+    name: str
+    id: str
+    instance_types: frozenset[str]
+
+
+def _recording(path: str) -> Path:
+    return package_folder("moto") / "ec2/resources" / f"{path}.json.gz"
+
+
+def _offerings(location_type: str, region: str) -> dict[str, frozenset[str]]:
+    types: dict[str, set[str]] = {}
+    for offering in read_json(_recording(f"instance_type_offerings/{location_type}/{region}")):
+        types.setdefault(offering["Location"], set()).add(offering["InstanceType"])
+    return {location: frozenset(types[location]) for location in sorted(types)}
+
+
+@cache
+def zones(region: str) -> list[Zone]:
+    if not _recording(f"instance_type_offerings/availability-zone-id/{region}").exists():
+        area, *directions, number = region.split("-")
+        prefix = area + "".join(word[0] for word in directions) + number
+        return [
+            Zone(region + zone.name[-1], f"{prefix}-az{index}", zone.instance_types)
+            for index, zone in enumerate(zones(TYPICAL_REGION), 1)
+        ]
+    # The recordings do not pair names with ids, but a zone's offerings give it away.
+    by_id = _offerings("availability-zone-id", region)
+    paired = []
+    for name, types in _offerings("availability-zone", region).items():
+        if by_id:
+            _, zone_id = min((len(types ^ others), key) for key, others in by_id.items())
+            del by_id[zone_id]
+            paired.append(Zone(name, zone_id, types))
+    return paired
+
+
+def require_zone(region: Region, name_or_id: str) -> Zone:
+    for zone in zones(region.name):
+        if name_or_id in (zone.name, zone.id):
+            return zone
+    names = ", ".join(zone.name for zone in zones(region.name))
+    raise invalid_value(
+        f"Value ({name_or_id}) for parameter availabilityZone is invalid. "
+        f"Subnets can currently only be created in the following availability zones: {names}."
+    )
+
+
+@cache
+def recorded_instance_types() -> dict[str, Json]:
+    types: dict[str, Json] = read_json(_recording("instance_types"))
+    return types
+
+
+def offered_in(region: Region, zone: Zone) -> frozenset[str]:
+    added = region.cloud.added_instance_types
+    known = zone.instance_types.intersection(recorded_instance_types()).difference(added)
+    return known.union(
+        name for name, details in added.items() if zone.name in details.get("Zones", [zone.name])
+    )
+
+
+def instance_types(region: Region) -> dict[str, Json]:
+    """The types that some zone of the region offers."""
+    details = recorded_instance_types() | region.cloud.added_instance_types
+    names = {name for zone in zones(region.name) for name in offered_in(region, zone)}
+    return {name: details[name] for name in sorted(names)}
+
+
+def instance_type(region: Region, name: str) -> Json:
+    details = region.cloud.added_instance_types.get(name) or recorded_instance_types().get(name)
+    if details is None:
+        message = f"The following supplied instance types do not exist: [{name}]"
+        raise AwsError("InvalidInstanceType", message)
+    return details
+
+
+def architecture(details: Json) -> str:
+    supported: list[str] = details["ProcessorInfo"]["SupportedArchitectures"]
+    return supported[-1]
+
+
+def nvidia_gpus(details: Json) -> int:
+    gpus = values_at(details, "GpuInfo.Gpus")
+    return sum(gpu["Count"] for gpu in gpus if gpu["Manufacturer"] == "NVIDIA")
+
+
+def neuron_devices(details: Json) -> int:
+    return sum(values_at(details, "NeuronInfo.NeuronDevices.Count"))
+
+
+def meets(details: Json, requirements: Json) -> bool:
+    """Whether a type has the size and accelerators that `InstanceRequirements` ask for."""
+    measures = {
+        "VCpuCount": details["VCpuInfo"]["DefaultVCpus"],
+        "MemoryMiB": details["MemoryInfo"]["SizeInMiB"],
+        "AcceleratorCount": nvidia_gpus(details) + neuron_devices(details),
+    }
+    return all(
+        dig(requirements, f"{name}.Min", 0) <= value <= dig(requirements, f"{name}.Max", value)
+        for name, value in measures.items()
+    )

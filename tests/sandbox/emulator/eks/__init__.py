@@ -1,0 +1,1 @@
+"""EKS: clusters and all that hangs from them."""

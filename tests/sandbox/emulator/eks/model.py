@@ -1,0 +1,51 @@
+"""A cluster and all that it owns."""
+
+from dataclasses import dataclass, field
+
+from emulator.documents import Json, dig
+from emulator.kubernetes.control_plane import ControlPlane
+
+
+@dataclass
+class Cluster:
+    record: Json
+    plane: ControlPlane
+    on_prerelease_endpoint: bool
+    nodegroups: dict[str, Json] = field(default_factory=dict)
+    addons: dict[str, Json] = field(default_factory=dict)
+    access_entries: dict[str, Json] = field(default_factory=dict)
+    fargate_profiles: dict[str, Json] = field(default_factory=dict)
+    pod_identities: dict[str, Json] = field(default_factory=dict)
+    updates: dict[str, Json] = field(default_factory=dict)
+    # The add-ons that EKS installed unasked, and that no managed add-on has replaced.
+    bootstrap_addons: set[str] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        return str(self.record["name"])
+
+    @property
+    def minor(self) -> int:
+        return minor_of(self.record["version"])
+
+    @property
+    def network(self) -> Json:
+        network: Json = self.record["resourcesVpcConfig"]
+        return network
+
+    @property
+    def service_cidr(self) -> str:
+        config = self.record["kubernetesNetworkConfig"]
+        return str(config.get("serviceIpv6Cidr") or config["serviceIpv4Cidr"])
+
+    @property
+    def is_ipv6(self) -> bool:
+        return ":" in self.service_cidr
+
+    @property
+    def is_auto_mode(self) -> bool:
+        return bool(dig(self.record, "computeConfig.enabled"))
+
+
+def minor_of(version: str) -> int:
+    return int(version.split(".")[1])

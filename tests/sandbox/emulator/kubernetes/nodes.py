@@ -1,0 +1,228 @@
+"""Stands in for each instance's kubelet as it registers its Node and reports on it."""
+
+from dataclasses import dataclass, field, replace
+
+from emulator import iam
+from emulator.documents import Json, dig, tag_map, values_at
+from emulator.ec2 import catalogue, instances
+from emulator.eks.model import Cluster
+from emulator.errors import AwsError
+from emulator.kubernetes import joining, node_objects, objects, pod_credentials, user_data
+from emulator.kubernetes.user_data import BootError, Bootstrap
+from emulator.state import Region
+
+NOT_READY_TAINT = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
+NETWORK_PLUGINS = ("aws-node", "cilium", "calico-node")
+TAINT_EFFECTS = {
+    "NO_SCHEDULE": "NoSchedule",
+    "NO_EXECUTE": "NoExecute",
+    "PREFER_NO_SCHEDULE": "PreferNoSchedule",
+}
+
+
+@dataclass
+class Machine:
+    instance: Json
+    name: str
+    bootstrap: Bootstrap
+    # A problem that only a new instance can be rid of.
+    boot_problem: str | None = None
+    registered: bool = False
+    group_labels: dict[str, str] = field(default_factory=dict)
+    group_taints: list[Json] = field(default_factory=list)
+
+
+class Nodes:
+    def __init__(self, region: Region, cluster: Cluster) -> None:
+        self._region, self._cluster, self._plane = region, cluster, cluster.plane
+        self._machines: dict[str, Machine | None] = {}
+
+    def reconcile(self) -> None:
+        for instance in self._region.ec2.instances.where(VpcId=self._cluster.network["vpcId"]):
+            if (
+                instance["InstanceId"] not in self._machines
+                and instances.state_of(instance) == "running"
+            ):
+                self._machines[instance["InstanceId"]] = self._boot(instance)
+        for instance_id, machine in list(self._machines.items()):
+            if machine is None:
+                continue
+            if instances.state_of(machine.instance) == "running":
+                self._tend(machine)
+            else:
+                self._plane.api.delete(f"/api/v1/nodes/{machine.name}")
+                del self._machines[instance_id]
+
+    def _nodegroup(self, instance: Json) -> Json:
+        return self._cluster.nodegroups.get(
+            tag_map(instance["Tags"]).get("eks:nodegroup-name", ""), {}
+        )
+
+    def _boot(self, instance: Json) -> Machine | None:
+        """Reads the user data, and returns nothing for an instance meant for something else."""
+        cluster = self._cluster
+        machine = Machine(instance, instance["PrivateDnsName"], Bootstrap())
+        try:
+            machine.bootstrap = user_data.parse(
+                instance["Software"]["Family"], instance["UserData"]
+            )
+        except BootError as error:
+            machine.boot_problem = str(error)
+        tagged = f"kubernetes.io/cluster/{cluster.name}" in tag_map(instance["Tags"])
+        if not tagged and machine.bootstrap.cluster_name != cluster.name:
+            return None
+        # Karpenter, and EKS for an image of its own choosing, add the settings for joining.
+        added = instance.get("AddedBootstrap")
+        if added or self._nodegroup(instance).get("amiType", "CUSTOM") != "CUSTOM":
+            added = added or Bootstrap()
+            machine.bootstrap = replace(
+                machine.bootstrap,
+                cluster_name=cluster.name,
+                endpoint=cluster.plane.endpoint,
+                certificate_authority=cluster.plane.authority.encoded,
+                service_cidr=cluster.service_cidr,
+                max_pods=added.max_pods or machine.bootstrap.max_pods,
+            )
+        return machine
+
+    def _tend(self, machine: Machine) -> None:
+        instance = machine.instance
+        found = joining.problems(self._region, self._cluster, instance, machine.bootstrap)
+        problem = machine.boot_problem or next(found, None)
+        if node := self._plane.nodes.get(machine.name):
+            problem = problem or self._network_plugin_problem(instance, machine.name)
+            instance["JoinProblem"] = problem
+            self._report(machine, node, problem)
+            return
+        instance["JoinProblem"] = problem
+        if not problem and not machine.registered:
+            try:
+                self._plane.api.create(self._node(machine))
+                machine.registered = True
+            except AwsError as error:
+                machine.boot_problem = f"the API server refused the node: {error.message}"
+
+    def _node(self, machine: Machine) -> Json:
+        instance, bootstrap = machine.instance, machine.bootstrap
+        software, zone = instance["Software"], instance["Placement"]["AvailabilityZone"]
+        details = catalogue.instance_type(self._region, instance["InstanceType"])
+        os = "windows" if software["Family"] == "windows" else "linux"
+        labels = bootstrap.labels | node_objects.machine_labels(
+            self._region.name, details, zone, os
+        )
+        labels["topology.k8s.aws/zone-id"] = instance["Placement"]["AvailabilityZoneId"]
+        machine.group_labels, machine.group_taints = self._group_settings(instance)
+        claim = instance.get("Claim", {})
+        node = node_objects.node(
+            machine.name,
+            f"aws:///{zone}/{instance['InstanceId']}",
+            labels | machine.group_labels | dig(claim, "metadata.labels", {}),
+            _distinct(
+                bootstrap.taints
+                + machine.group_taints
+                + values_at(claim, "spec.taints")
+                + values_at(claim, "spec.startupTaints")
+            ),
+            node_objects.capacity(details, bootstrap.max_pods, _efa_count(instance) > 0),
+            instance["PrivateIpAddress"],
+            software["KubernetesVersion"] or self._cluster.record["version"],
+            software["Family"],
+        )
+        node["metadata"]["finalizers"] = dig(claim, "metadata.finalizers", [])
+        return node
+
+    def _group_settings(self, instance: Json) -> tuple[dict[str, str], list[Json]]:
+        if not (group := self._nodegroup(instance)):
+            return {}, []
+        labels = group["labels"] | {
+            "eks.amazonaws.com/nodegroup": group["nodegroupName"],
+            "eks.amazonaws.com/nodegroup-image": instance["ImageId"],
+            "eks.amazonaws.com/capacityType": group["capacityType"],
+        }
+        return labels, [
+            taint | {"effect": TAINT_EFFECTS[taint["effect"]]} for taint in group["taints"]
+        ]
+
+    def _pods_on(self, name: str) -> list[Json]:
+        return [pod for pod in self._plane.pods.all() if pod["spec"].get("nodeName") == name]
+
+    def _network_plugin_problem(self, instance: Json, name: str) -> str | None:
+        if joining.is_auto_mode(instance) or instance["Software"]["Family"] == "windows":
+            return None
+        for pod in filter(objects.is_ready, self._pods_on(name)):
+            if objects.name_of(pod).startswith(NETWORK_PLUGINS):
+                action = (
+                    "ec2:AssignIpv6Addresses"
+                    if self._cluster.is_ipv6
+                    else "ec2:AssignPrivateIpAddresses"
+                )
+                role = pod_credentials.own_role(
+                    self._region, self._cluster, pod
+                ) or joining.role_of(self._region, instance)
+                if objects.name_of(pod).startswith("aws-node") and not (
+                    role and iam.allows(self._region, role, action)
+                ):
+                    return f"cni plugin not initialized: aws-node is not allowed {action}"
+                return None
+        return "cni plugin not initialized"
+
+    def _devices(self, instance: Json, name: str) -> dict[str, str]:
+        """Devices count only once something on the node advertises them."""
+        details, software = (
+            catalogue.instance_type(self._region, instance["InstanceType"]),
+            instance["Software"],
+        )
+        plugins = " ".join(
+            objects.name_of(pod) for pod in self._pods_on(name) if objects.is_ready(pod)
+        )
+        auto, bottlerocket = joining.is_auto_mode(instance), software["Family"] == "bottlerocket"
+        has_driver = auto or "nvidia" in software["Variant"]
+        counts = {
+            "nvidia.com/gpu": catalogue.nvidia_gpus(details)
+            * (has_driver and (bottlerocket or "nvidia" in plugins)),
+            "aws.amazon.com/neuron": catalogue.neuron_devices(details)
+            * (auto or "neuron" in plugins),
+            "vpc.amazonaws.com/efa": _efa_count(instance) * ("efa" in plugins),
+        }
+        return {resource: str(count) for resource, count in counts.items() if count}
+
+    def _report(self, machine: Machine, node: Json, problem: str | None) -> None:
+        api, devices = self._plane.api, self._devices(machine.instance, machine.name)
+        labels, taints = self._group_settings(machine.instance)
+        present = dig(node, "spec.taints", [])
+        withdrawn = [
+            NOT_READY_TAINT,
+            *(taint for taint in machine.group_taints if taint not in taints),
+        ]
+        wanted = [taint for taint in present if _identity(taint) not in map(_identity, withdrawn)]
+        wanted += [taint for taint in taints if taint not in machine.group_taints]
+        wanted = _distinct(wanted + ([NOT_READY_TAINT] if problem else []))
+        if sorted(map(_identity, wanted)) != sorted(map(_identity, present)) or (
+            labels,
+            taints,
+        ) != (machine.group_labels, machine.group_taints):
+            relabelled = dict.fromkeys(machine.group_labels) | labels
+            if not (
+                patched := api.patch(
+                    node, {"metadata": {"labels": relabelled}, "spec": {"taints": wanted}}
+                )
+            ):
+                return
+            node, machine.group_labels, machine.group_taints = patched, labels, taints
+        reported = objects.condition_of(node, "Ready").get("message") or None
+        if reported != problem or not devices.items() <= node["status"]["capacity"].items():
+            ready = objects.condition("Ready", problem, "KubeletNotReady")
+            status = {"conditions": [ready], "capacity": devices, "allocatable": devices}
+            api.patch(node, {"status": status}, "/status")
+
+
+def _efa_count(instance: Json) -> int:
+    return sum(item["InterfaceType"] != "interface" for item in instance["NetworkInterfaces"])
+
+
+def _identity(taint: Json) -> tuple[str, str]:
+    return taint["key"], taint["effect"]
+
+
+def _distinct(taints: list[Json]) -> list[Json]:
+    return list({_identity(taint): taint for taint in taints}.values())

@@ -1,0 +1,49 @@
+"""A cluster's endpoint: passes bytes to the API server, when the network would."""
+
+import selectors
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+
+from emulator.wire.http import LOOPBACK
+
+CHUNK_BYTES = 65_536
+
+
+class Relay(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, target_port: int, is_reachable: Callable[[], bool]) -> None:
+        super().__init__((LOOPBACK, 0), _Connection)
+        self.target_port, self.is_reachable = target_port, is_reachable
+        self.url = f"https://{LOOPBACK}:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def stop(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class _Connection(BaseRequestHandler):
+    server: Relay
+
+    def handle(self) -> None:
+        with (
+            suppress(OSError),
+            socket.create_connection((LOOPBACK, self.server.target_port)) as upstream,
+            selectors.DefaultSelector() as selector,
+        ):
+            for source, target in ((self.request, upstream), (upstream, self.request)):
+                source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                selector.register(source, selectors.EVENT_READ, (source, target))
+            while True:
+                for key, _ in selector.select():
+                    source, target = key.data
+                    if not (chunk := source.recv(CHUNK_BYTES)):
+                        return
+                    # An address out of reach does not refuse: it never answers.
+                    if self.server.is_reachable():
+                        target.sendall(chunk)

@@ -1,0 +1,40 @@
+"""Runs all that stands in for a cluster's machines and controllers."""
+
+import traceback
+from functools import partial
+
+from emulator import turns
+from emulator.eks import addons
+from emulator.eks.model import Cluster
+from emulator.kubernetes import load_balancers, pods
+from emulator.kubernetes.fargate import Fargate
+from emulator.kubernetes.nodes import Nodes
+from emulator.state import Region
+
+# Changes in AWS raise no event, so they are noticed within this time.
+IDLE_SECONDS = 0.25
+
+
+def run(region: Region, cluster: Cluster) -> None:
+    plane = cluster.plane
+    steps = [
+        Nodes(region, cluster).reconcile,
+        Fargate(region, cluster).reconcile,
+        partial(pods.reconcile, region, cluster),
+        partial(load_balancers.reconcile, region, cluster),
+        partial(addons.refresh_health, cluster),
+    ]
+    reported = set()
+    while not plane.stopped.is_set():
+        plane.changed.clear()
+        for step in steps:
+            try:
+                step()
+            except Exception as error:
+                # One bad object must not stop the rest, nor fill the log.
+                if not plane.stopped.is_set() and str(error) not in reported:
+                    reported.add(str(error))
+                    traceback.print_exc()
+        turns.sleep(turns.POLL_SECONDS)
+        with turns.giving_way():
+            plane.changed.wait(IDLE_SECONDS)

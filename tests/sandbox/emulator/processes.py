@@ -1,0 +1,53 @@
+"""Child processes that cannot outlive the sandbox, even if it is killed."""
+
+import subprocess
+from pathlib import Path
+
+
+class ProcessGroup:
+    """Processes with a scratch folder. A guard removes both when its pipe from here closes."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder = folder
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._guard = subprocess.Popen(
+            ["sh", "-c", 'read -r _; rm -rf "$1"; kill -s KILL 0', "guard", folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        )
+
+    def start(self, program: str, *arguments: str) -> None:
+        with (self.folder / f"{program}.log").open("w") as log:
+            child = subprocess.Popen(
+                [program, *arguments],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=self._guard.pid,
+            )
+        self._children.append(child)
+
+    def casualty(self) -> str | None:
+        """The last words of a process that has ended, if one has."""
+        for child in self._children:
+            if child.poll() is not None:
+                assert isinstance(child.args, list)
+                log = self.folder / f"{child.args[0]}.log"
+                return f"{child.args[0]} ended: {log.read_text()[-2000:]}"
+        return None
+
+    def kill_children(self) -> None:
+        # Their state is thrown away, so nothing needs a graceful end.
+        for child in self._children:
+            child.kill()
+            child.wait()
+        self._children.clear()
+
+    def close(self) -> None:
+        self.kill_children()
+        if self._guard.returncode is None:
+            self._guard.communicate()

@@ -1,0 +1,20 @@
+"""Importing this module registers every emulated operation."""
+
+from emulator import iam, ssm, sts
+from emulator.autoscaling import api as autoscaling_api
+from emulator.cloudformation import change_set_api, stack_api
+from emulator.ec2 import api as ec2_api
+from emulator.eks import cluster_api, fargate_profiles, nodegroups
+
+__all__ = [
+    "autoscaling_api",
+    "change_set_api",
+    "cluster_api",
+    "ec2_api",
+    "fargate_profiles",
+    "iam",
+    "nodegroups",
+    "ssm",
+    "stack_api",
+    "sts",
+]

@@ -1,0 +1,1 @@
+"""The HTTP protocols of AWS, driven by its own service models."""

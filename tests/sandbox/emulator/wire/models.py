@@ -1,0 +1,73 @@
+"""AWS's service models, as botocore ships them."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from emulator.documents import Json, package_folder, read_json
+from emulator.errors import AwsError
+
+API_VERSIONS = {
+    "autoscaling": "2011-01-01",
+    "cloudformation": "2010-05-15",
+    "ec2": "2016-11-15",
+    "eks": "2017-11-01",
+    "iam": "2010-05-08",
+    "ssm": "2014-11-06",
+    "sts": "2011-06-15",
+}
+READ_VERBS = ("Describe", "Get", "List", "Validate")
+NO_MEMBERS: Json = {"type": "structure", "members": {}}
+
+
+class Service:
+    def __init__(self, name: str) -> None:
+        folder = package_folder("botocore") / "data" / name / API_VERSIONS[name]
+        self.name = name
+        self.model: Json = read_json(folder / "service-2.json.gz")
+        self.paginators: Json = read_json(folder / "paginators-1.json")["pagination"]
+        self.protocol: str = self.model["metadata"]["protocol"]
+
+    def operation(self, name: str) -> "Operation":
+        if name not in self.model["operations"]:
+            raise AwsError("InvalidAction", f"The action {name} is not valid for this web service.")
+        return Operation(self, name, self.model["operations"][name])
+
+    def shape(self, reference: Json) -> Json:
+        shape: Json = self.model["shapes"][reference["shape"]]
+        return shape
+
+    def status_of(self, error: AwsError) -> int:
+        for name, shape in self.model["shapes"].items():
+            if "error" in shape and shape["error"].get("code", name) == error.code:
+                return error.status or int(shape["error"]["httpStatusCode"])
+        return error.status or 400
+
+
+@dataclass(frozen=True)
+class Operation:
+    service: Service
+    name: str
+    model: Json
+
+    @property
+    def action(self) -> str:
+        return f"{self.service.name}:{self.name}"
+
+    @property
+    def is_write(self) -> bool:
+        return not self.name.startswith(READ_VERBS)
+
+    @property
+    def input(self) -> Json:
+        return self.service.shape(self.model["input"]) if "input" in self.model else NO_MEMBERS
+
+    @property
+    def output(self) -> Json:
+        return self.service.shape(self.model["output"]) if "output" in self.model else NO_MEMBERS
+
+
+@cache
+def service(name: str) -> Service:
+    if name not in API_VERSIONS:
+        raise AwsError("UnknownService", f"The sandbox does not emulate the service {name}.")
+    return Service(name)
