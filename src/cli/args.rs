@@ -79,3 +79,12 @@ pub enum Output {
     Text,
     Json,
 }
+
+/// Parses a flag's length of time, such as `90s`, `1h30m` or `7d`.
+#[cfg(feature = "deploy")]
+pub fn duration(text: &str) -> Result<std::time::Duration, &'static str> {
+    let day = jiff::SpanRelativeTo::days_are_24_hours();
+    let span = text.parse::<jiff::Span>().and_then(|span| span.to_duration(day));
+    let duration = span.ok().and_then(|duration| duration.try_into().ok());
+    duration.ok_or("write a length of time with its unit, such as 90s, 40m or 1h30m")
+}

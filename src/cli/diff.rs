@@ -94,6 +94,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
+#[cfg(feature = "deploy")]
+fn compare_with_deployed(args: &Args, wanted: &Assembly) -> Result<Diff> {
+    use crate::deploy::{deployed::Deployed, session::Session};
+    super::block_on(async {
+        let session = Session::open(&args.aws, &wanted.cluster, std::time::Duration::MAX).await?;
+        Ok(Deployed::read(&session, wanted).await?.diff(wanted))
+    })
+}
+
+#[cfg(not(feature = "deploy"))]
 fn compare_with_deployed(_: &Args, _: &Assembly) -> Result<Diff> {
     Err(super::needs_deploy_feature("`eksmith diff` without `--against` or `--base`"))
 }

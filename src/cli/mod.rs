@@ -6,7 +6,8 @@ mod completions;
 mod init;
 mod synth;
 
-// slot: deploy
+#[cfg(feature = "deploy")]
+mod deploy;
 
 // slot: destroy
 
@@ -26,7 +27,8 @@ pub mod kubeconfig;
 #[cfg(feature = "deploy")]
 mod lock;
 
-// slot: roll
+#[cfg(feature = "deploy")]
+mod roll;
 
 #[cfg(feature = "deploy")]
 mod status;
@@ -84,9 +86,13 @@ enum Command {
     #[cfg(feature = "deploy")]
     Lock(lock::Args),
 
-    // slot: deploy
+    /// Show the plan, ask, and bring the cluster in line with its description
+    #[cfg(feature = "deploy")]
+    Deploy(deploy::Args),
 
-    // slot: roll
+    /// Replace a node group's outdated nodes
+    #[cfg(feature = "deploy")]
+    Roll(roll::Args),
 
     /// Show a cluster's control plane, stacks and nodes
 #[cfg(feature = "deploy")]
@@ -131,9 +137,11 @@ pub fn run() -> Result<ExitCode> {
         #[cfg(feature = "deploy")]
         Command::Lock(args) => lock::run(args),
 
-        // slot: deploy
+        #[cfg(feature = "deploy")]
+        Command::Deploy(args) => deploy::run(args),
 
-        // slot: roll
+        #[cfg(feature = "deploy")]
+        Command::Roll(args) => roll::run(args),
 
         #[cfg(feature = "deploy")]
 Command::Status(args) => status::run(args),

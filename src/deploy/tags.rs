@@ -4,12 +4,16 @@
 //! So the settings are only on `cluster` and on the stacks that need no other, which are the first
 //! to be made and the last to go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use eksmith_constructs::assembly::{
-    Action, Assembly, CLUSTER_STEP, CLUSTER_TAG, EksEndpoint, Identity, STEP_TAG,
+    Assembly, CLUSTER_STEP, CLUSTER_TAG, EksEndpoint, Identity, STEP_TAG,
 };
+use serde_json::Value as Json;
 
+use super::creator::CREATOR_TAG;
+use super::deployed::as_stack;
+use super::revision::entries;
 use crate::aws::stacks::DeployedStack;
 
 const TTL: &str = "eksmith:ttl-seconds";
@@ -60,14 +64,41 @@ pub fn for_stack(assembly: &Assembly, step: &str) -> BTreeMap<String, String> {
     let mut tags = assembly.cluster.tags.clone();
     tags.insert(CLUSTER_TAG.to_owned(), assembly.cluster.name.clone());
     tags.insert(STEP_TAG.to_owned(), step.to_owned());
-    let is_stack = |name: &String| {
-        assembly.steps.get(name).is_some_and(|step| matches!(step.action, Action::Stack(_)))
-    };
-    let is_first = assembly.steps.get(step).is_some_and(|step| !step.needs.iter().any(is_stack));
+    let is_stack = |name: &String| assembly.steps.get(name).and_then(as_stack).is_some();
+    let is_first = assembly.steps.get(step).is_some_and(|step| {
+        !step.needs.iter().any(is_stack)
+            && as_stack(step).is_some_and(|it| !are_fixed(&it.template))
+    });
     if step == CLUSTER_STEP || is_first {
         tags.extend(settings(&assembly.cluster));
     }
     tags
+}
+
+/// Those of a stack's tags that came from the config.
+pub(super) fn users_own(tags: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let ours = [
+        CLUSTER_TAG,
+        STEP_TAG,
+        CREATOR_TAG,
+        TTL,
+        DELETION_PROTECTION,
+        DIRECT_API,
+        SIGNING_NAME,
+        HEADER_NAMES,
+    ];
+    tags.clone().into_iter().filter(|(key, _)| !ours.contains(&key.as_str())).collect()
+}
+
+/// Whether new tags on a stack would replace one of its resources.
+pub(super) fn are_fixed(template: &Json) -> bool {
+    entries(&template["Resources"])
+        .any(|(_, resource)| resource["Type"] == "AWS::EC2::PlacementGroup")
+}
+
+/// Whether the tags of an EKS resource say that eksmith made it for `cluster`.
+pub(super) fn marks(tags: Option<&HashMap<String, String>>, cluster: &str) -> bool {
+    tags.and_then(|tags| tags.get(CLUSTER_TAG)).is_some_and(|name| name == cluster)
 }
 
 fn settings(cluster: &Identity) -> impl Iterator<Item = (String, String)> {

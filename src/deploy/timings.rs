@@ -21,6 +21,12 @@ pub enum Outcome {
     Interrupted,
 }
 
+impl Outcome {
+    pub fn updated_if(changed: bool) -> Self {
+        if changed { Self::Updated } else { Self::Unchanged }
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())

@@ -67,6 +67,25 @@ pub async fn wanted_by_pool(kube: &Kube) -> Result<BTreeMap<String, usize>> {
     Ok(wanted.collect())
 }
 
+/// What a pool and its claims say is wrong, such as a launch that failed.
+pub async fn troubles_of_pool(kube: &Kube, pool: &str) -> Result<Vec<String>> {
+    let mut seen = list_all(kube, "karpenter.sh", "NodePool", "").await?;
+    seen.retain(|it| it.key.name == pool);
+    let claims = list_all(kube, "karpenter.sh", "NodeClaim", "").await?.into_iter();
+    seen.extend(claims.filter(|it| it.live["metadata"]["labels"][POOL_LABEL] == pool));
+    let troubles = seen.iter().filter_map(|it| {
+        let mut conditions = items(&it.live["status"]["conditions"]).iter();
+        let unmet = conditions.find(|c| c["status"] != "True" && c["type"] != "Ready")?;
+        Some(format!(
+            "{} is not {}: {}",
+            it.key.name,
+            text(&unmet["type"]),
+            text(&unmet["message"])
+        ))
+    });
+    Ok(troubles.collect())
+}
+
 pub async fn cordon(kube: &Kube, node: &str) -> Result<()> {
     set_unschedulable(kube, node, true).await.with_context(|| format!("cannot cordon {node}"))
 }

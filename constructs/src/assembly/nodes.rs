@@ -28,6 +28,9 @@ pub struct Group {
     pub initial: u32,
     /// How its nodes are replaced.
     pub update: Rollout,
+    /// The scaling processes to suspend, for which CloudFormation has no property.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspended_processes: Vec<String>,
 }
 
 /// How outdated nodes are replaced.

@@ -1,6 +1,8 @@
 //! Operations on CloudFormation stacks.
 
 mod cause;
+mod change_set;
+mod recover;
 mod shell;
 
 use std::collections::BTreeMap;
@@ -15,6 +17,8 @@ use super::timings::human;
 use crate::aws::stacks::{self, DeployedStack};
 use crate::aws::{Aws, During};
 use crate::failure::refusal;
+pub use change_set::{ChangeSet, Loss, Overtaken};
+pub use recover::is_spent;
 
 /// The states that CloudFormation leaves by itself.
 const BUSY: [StackStatus; 9] = [
@@ -35,7 +39,7 @@ pub struct Stacks {
     limit: Duration,
     /// The state of each busy stack, by id.
     busy: Shared<BTreeMap<String, StackStatus>>,
-    limiter: Limiter,
+    pub(super) limiter: Limiter,
 }
 
 impl Stacks {

@@ -22,7 +22,7 @@ impl Stacks {
         for stack in listed.during("cloudformation:ListStacks")? {
             if stack.stack_name().is_some_and(|name| name.starts_with("eksmith-"))
                 && let Some(id) = stack.stack_id
-                && self.is_shell_of(cluster, &id).await?
+                && self.change_sets_are_of(cluster, &id).await?.contains(&true)
             {
                 shells.push(id);
             }
@@ -30,14 +30,14 @@ impl Stacks {
         Ok(shells)
     }
 
-    /// Whether a stack in `REVIEW_IN_PROGRESS` came from a deploy of `cluster`.
-    pub(super) async fn is_shell_of(&self, cluster: &str, id: &str) -> Result<bool> {
+    /// For each of a stack's change sets, whether it came from a deploy of `cluster`.
+    pub(super) async fn change_sets_are_of(&self, cluster: &str, id: &str) -> Result<Vec<bool>> {
         let call = self.aws.cloudformation.list_change_sets().stack_name(id);
         let listed = call.into_paginator().items().send().try_collect().await;
         let ours = description(cluster);
         match listed.during("cloudformation:ListChangeSets") {
-            Ok(sets) => Ok(sets.iter().any(|set| set.description() == Some(&ours))),
-            Err(error) if stacks::is_absent(&error) => Ok(false),
+            Ok(sets) => Ok(sets.iter().map(|set| set.description() == Some(&ours)).collect()),
+            Err(error) if stacks::is_absent(&error) => Ok(Vec::new()),
             Err(error) => Err(error.into()),
         }
     }

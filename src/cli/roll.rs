@@ -1,0 +1,84 @@
+//! `eksmith roll`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use eksmith_constructs::assembly::{Assembly, Group};
+
+use super::{AssemblyArgs, Output, OutputArgs, block_on, print, print_json};
+use crate::aws::AwsArgs;
+use crate::deploy::deployed::{Deployed, as_stack};
+use crate::deploy::graph::Graph;
+use crate::deploy::progress::Progress;
+use crate::deploy::run::roll;
+use crate::deploy::session::Session;
+use crate::failure::{refusal, warn};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The group's name under `nodeGroups`
+    group: String,
+
+    #[command(flatten)]
+    source: AssemblyArgs,
+
+    /// How long any one wait may last
+    #[arg(long, value_name = "DURATION", default_value = "40m", value_parser = super::duration)]
+    timeout: Duration,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    aws: AwsArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let wanted = args.source.source()?.assembly()?;
+    let name = &args.group;
+    if groups(&wanted).all(|(_, group)| group.name != *name) {
+        let known: Vec<_> = groups(&wanted).map(|(_, group)| group.name.as_str()).collect();
+        let fix = match known.is_empty() {
+            true => {
+                "only node groups roll; Karpenter and Auto Mode replace a pool's nodes themselves"
+                    .to_owned()
+            }
+            false => format!("name one of: {}", known.join(", ")),
+        };
+        return Err(refusal(format!("there is no node group {name}"), fix));
+    }
+    block_on(async {
+        let session = Session::open(&args.aws, &wanted.cluster, args.timeout).await?;
+        let deployed = Deployed::read(&session, &wanted).await?;
+        let Some((step, group)) = groups(&deployed.assembly).find(|(_, group)| group.name == *name)
+        else {
+            return Err(refusal(
+                format!("the group {name} is not deployed"),
+                "run `eksmith deploy`",
+            ));
+        };
+        if deployed.diff(&wanted).of_step(step).next().is_some() {
+            warn(format_args!(
+                "{name} has changes that are not deployed; new nodes will not have them"
+            ));
+        }
+
+        let progress = Progress::new();
+        let graph = Graph::from_iter([(format!("roll/{step}"), [])]);
+        let walk = graph.walk(&progress, async |_, task| {
+            roll(&session, group, &deployed.stacks[step], task).await
+        });
+        let result = progress.until_interrupted(async { walk.await.into_result() }).await;
+        let printed = match args.output.output {
+            Output::Text => print(progress.timings().to_string()),
+            Output::Json => print_json(&progress.timings()),
+        };
+        result.and(printed).map(|()| ExitCode::SUCCESS)
+    })
+}
+
+/// Each group, with the step that holds it.
+fn groups(assembly: &Assembly) -> impl Iterator<Item = (&String, &Group)> {
+    assembly.steps.iter().filter_map(|(name, step)| Some((name, as_stack(step)?.group.as_ref()?)))
+}

@@ -1,0 +1,268 @@
+//! The step that creates or updates a stack.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use eksmith_constructs::assembly::{
+    Assembly, CLUSTER_STEP, GROUP_RESOURCE, Group, HELD_VERSION_PARAMETER, Input, Stack,
+};
+use eksmith_constructs::diff::{Effect, consent};
+use serde_json::Value as Json;
+
+use super::creator::{CREATOR_TAG, Creator};
+use super::deployed::Held;
+use super::group::Nodes;
+use super::progress::Task;
+use super::revision::{Revision, entries};
+use super::run::Run;
+use super::stack::{ChangeSet, Loss, Overtaken};
+use super::timings::Outcome;
+use super::{split, tags};
+use crate::aws::stacks::DeployedStack;
+use crate::failure::refusal;
+use crate::kube::Outputs;
+
+/// How often a step starts over because something else changed its stack.
+const ATTEMPTS: usize = 10;
+
+/// What the stack of `step` should be. What only the live group can decide is left as it was.
+pub(super) fn wanted_revision(
+    assembly: &Assembly,
+    step: &str,
+    stack: &Stack,
+    outputs: &Outputs,
+    creator: Option<&Creator>,
+    deployed: Option<&Revision>,
+) -> Result<Revision> {
+    let mut parameters = BTreeMap::new();
+    for (name, declaration) in entries(&stack.template["Parameters"]) {
+        let as_it_was =
+            || deployed.and_then(|old| old.parameters.get(name).cloned()).unwrap_or_default();
+        let value = match (stack.parameters.get(name), &declaration["Default"]) {
+            (Some(Input::Output(from)), _) => {
+                let value = outputs.get(&from.step).and_then(|all| all.get(&from.output));
+                value.with_context(|| format!("{from} is not deployed yet"))?.clone()
+            }
+            (Some(Input::DesiredSize), _) => as_it_was(),
+            (None, _) if name == HELD_VERSION_PARAMETER => as_it_was(),
+            (Some(Input::Missing), _) | (None, Json::Null) => {
+                bail!("the parameter {name} has no value")
+            }
+            (None, Json::String(default)) => default.clone(),
+            (None, default) => default.to_string(),
+        };
+        parameters.insert(name.clone(), value);
+    }
+    let mut revision = Revision {
+        template: stack.template.clone(),
+        parameters,
+        tags: tags::for_stack(assembly, step),
+    };
+    if let Some(creator) = creator {
+        creator.hide_entry(&mut revision.template);
+        revision
+            .tags
+            .extend((step == CLUSTER_STEP).then(|| (CREATOR_TAG.to_owned(), creator.0.clone())));
+    }
+    if let Some(old) = deployed.filter(|old| tags::are_fixed(&old.template)) {
+        revision.tags.clone_from(&old.tags);
+    }
+    Ok(revision)
+}
+
+impl Run<'_> {
+    /// Creates or updates a stack. Whatever the update would remove stays, for [`Self::trim`].
+    pub async fn stack(&self, step: &str, stack: &Stack, task: &Task) -> Result<Outcome> {
+        let outcome = Convergence { run: self, step, stack, trims: false, task }.finish().await?;
+        let adjusted = stack.group.is_some() && self.nodes(step)?.reconcile_processes().await?;
+        Ok(if outcome == Outcome::Unchanged { Outcome::updated_if(adjusted) } else { outcome })
+    }
+
+    /// Removes from a stack what it kept for the steps that have now moved on.
+    pub async fn trim(&self, step: &str, stack: &Stack, task: &Task) -> Result<Outcome> {
+        Convergence { run: self, step, stack, trims: true, task }.finish().await
+    }
+}
+
+struct Convergence<'a> {
+    run: &'a Run<'a>,
+    step: &'a str,
+    stack: &'a Stack,
+    trims: bool,
+    task: &'a Task,
+}
+
+impl Convergence<'_> {
+    async fn finish(&self) -> Result<Outcome> {
+        if let Some(held) = self.last_seen().filter(Held::is_at_rest)
+            && self.wanted(Some(&held.revision))?.is_same_as(&held.revision)
+        {
+            return Ok(Outcome::Unchanged);
+        }
+        for _ in 1..ATTEMPTS {
+            match self.attempt().await {
+                Err(error) if error.is::<Overtaken>() => {}
+                result => return result,
+            }
+        }
+        self.attempt().await
+    }
+
+    async fn attempt(&self) -> Result<Outcome> {
+        let (session, name) = (self.run.plan.session, &self.stack.stack_name);
+        let Some(stack) = session.stacks.recover(&session.cluster, name, self.task).await? else {
+            return self.create().await.map(|()| Outcome::Created);
+        };
+        let held = Held::read(session, stack).await?;
+        let wanted = self.wanted(Some(&held.revision))?;
+        let is_as_planned = self
+            .last_seen()
+            .is_some_and(|seen| !seen.is_at_rest() || seen.revision.is_same_as(&held.revision));
+        self.remember(held.stack.clone(), &held.revision);
+        if wanted.is_same_as(&held.revision) {
+            return Ok(Outcome::Done);
+        }
+        if !is_as_planned {
+            return Err(refusal(
+                format!(
+                    "something else changed the stack {name} after the plan was made, such as another deploy"
+                ),
+                "when that has ended, deploy again to see a new plan",
+            ));
+        }
+        self.update_creators_entry(&held.revision.template).await?;
+        match &self.stack.group {
+            Some(group) => self.update_group(group, &held, wanted).await?,
+            None => self.apply(&split::control_plane(&held.revision, &wanted)).await?,
+        }
+        Ok(Outcome::Updated)
+    }
+
+    async fn create(&self) -> Result<()> {
+        self.run.stacks.borrow_mut().remove(self.step);
+        let mut wanted = self.wanted(None)?;
+        self.set_size(&mut wanted, self.stack.group.as_ref().map(|group| group.initial));
+        self.update_creators_entry(&Json::Null).await?;
+        self.apply(&[wanted]).await
+    }
+
+    /// A size in the template would be sent with each update of the group, and undo an
+    /// autoscaler's work. Leaving it out keeps the live one, so each update first takes it out.
+    async fn update_group(&self, group: &Group, old: &Held, mut wanted: Revision) -> Result<()> {
+        let nodes = Nodes::of(self.run.plan.session, group, &old.stack)?;
+        let live = nodes.live().await?;
+        let size = live.desired.min(group.max).max(group.min);
+        self.set_size(&mut wanted, (size != live.desired).then_some(size));
+        set_held_version(&mut wanted, live.version.as_deref().unwrap_or_default());
+        let mut passes = match &live.version {
+            Some(version) => split::managed_group(&old.revision, &wanted, version),
+            None => vec![wanted.clone()],
+        };
+
+        let mut first = self.prepare(&passes[0]).await?;
+        if let Some(replacement) =
+            first.take_if(|set| set.losses.iter().any(|loss| loss.id == GROUP_RESOURCE))
+        {
+            // A new group starts at the old one's size, on the latest template, and in one pass.
+            self.run.plan.session.stacks.discard(replacement).await?;
+            self.set_size(&mut wanted, Some(size));
+            set_held_version(&mut wanted, "");
+            passes = vec![wanted];
+            first = self.prepare(&passes[0]).await?;
+            if !group.managed {
+                nodes.drain_all(self.task).await?;
+            }
+        } else if !group.managed {
+            nodes.shrink(self.task).await?;
+        }
+        self.execute(first, &passes[0]).await?;
+        self.apply(&passes[1..]).await
+    }
+
+    async fn apply(&self, passes: &[Revision]) -> Result<()> {
+        for pass in passes {
+            self.execute(self.prepare(pass).await?, pass).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a change set, and refuses it if it deletes more than was agreed to.
+    async fn prepare(&self, pass: &Revision) -> Result<Option<ChangeSet>> {
+        let plan = self.run.plan;
+        let (stacks, deployed) = (&plan.session.stacks, self.last_seen().map(|held| held.stack));
+        self.task.status("preparing a change set");
+        let set = stacks
+            .prepare(&plan.session.cluster, &self.stack.stack_name, deployed.as_ref(), pass)
+            .await?;
+        let Some(set) = set else { return Ok(None) };
+        let unagreed = set.losses.iter().find_map(|Loss { id, kind, replaced }| {
+            let effect = if *replaced { Effect::Replace } else { Effect::Remove };
+            let needed = consent(self.step, &plan.wanted.steps[self.step], id, kind, effect)?;
+            (!needed.is_given(&plan.request.allow_delete)).then_some(needed)
+        });
+        let Some(unagreed) = unagreed else { return Ok(Some(set)) };
+        stacks.discard(set).await?;
+        Err(refusal(
+            format!(
+                "CloudFormation's change set {}, which the plan did not foresee, so it was not run",
+                unagreed.what
+            ),
+            format!("if that is meant, add `--allow-delete {}`", unagreed.id),
+        ))
+    }
+
+    async fn execute(&self, set: Option<ChangeSet>, pass: &Revision) -> Result<()> {
+        if let Some(set) = set {
+            self.remember(self.run.plan.session.stacks.execute(set, self.task).await?, pass);
+        }
+        Ok(())
+    }
+
+    /// Before the stack that records it, so that a deploy cut short does it again.
+    async fn update_creators_entry(&self, old: &Json) -> Result<()> {
+        let Some(creator) = &self.run.plan.deployed.creator else { return Ok(()) };
+        let mut new = self.stack.template.clone();
+        creator.hide_entry(&mut new);
+        creator.update_entry(self.run.plan.session, old, &new).await
+    }
+
+    fn wanted(&self, deployed: Option<&Revision>) -> Result<Revision> {
+        let (plan, outputs) = (self.run.plan, self.run.outputs.borrow());
+        let creator = plan.deployed.creator.as_ref();
+        let wanted =
+            wanted_revision(plan.wanted, self.step, self.stack, &outputs, creator, deployed)?;
+        Ok(match deployed {
+            Some(old) if !self.trims && old.has_more_than(&wanted.template) => wanted.keeping(old),
+            _ => wanted,
+        })
+    }
+
+    fn set_size(&self, revision: &mut Revision, size: Option<u32>) {
+        for (name, _) in
+            self.stack.parameters.iter().filter(|(_, input)| **input == Input::DesiredSize)
+        {
+            revision
+                .parameters
+                .insert(name.clone(), size.map(|size| size.to_string()).unwrap_or_default());
+        }
+    }
+
+    fn last_seen(&self) -> Option<Held> {
+        self.run.stacks.borrow().get(self.step).cloned()
+    }
+
+    fn remember(&self, stack: DeployedStack, revision: &Revision) {
+        self.run.outputs.borrow_mut().insert(self.step.to_owned(), stack.outputs.clone());
+        self.run
+            .stacks
+            .borrow_mut()
+            .insert(self.step.to_owned(), Held { stack, revision: revision.clone() });
+    }
+}
+
+/// Does nothing to a group that is not rolled by hand.
+pub(super) fn set_held_version(revision: &mut Revision, version: &str) {
+    if let Some(held) = revision.parameters.get_mut(HELD_VERSION_PARAMETER) {
+        *held = version.to_owned();
+    }
+}

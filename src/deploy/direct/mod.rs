@@ -1,0 +1,261 @@
+//! Makes EKS resources through the EKS API, for a cluster that CloudFormation cannot see.
+//!
+//! There is no stack to remember them, so each carries its step and logical id as tags.
+
+mod addon;
+mod cluster;
+mod entry;
+mod properties;
+mod survey;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use aws_sdk_eks::types::{Update, UpdateStatus};
+use eksmith_constructs::assembly::{CLUSTER_TAG, DirectApi, STEP_TAG};
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::creator::Creator;
+use super::progress::Task;
+use super::revision::entries;
+use super::session::Session;
+use super::timings::Outcome;
+use crate::aws::{AwsError, During, Wait};
+use crate::failure::refusal;
+use crate::kube::{self, Outputs};
+use addon::Addon;
+pub use cluster::delete_cluster;
+pub use entry::AccessEntry;
+use properties::Cluster;
+pub use survey::{Found, as_deployed, survey};
+
+/// The step that makes the control plane.
+pub const CLUSTER_STEP: &str = "api/cluster";
+const ID_TAG: &str = "eksmith:logical-id";
+
+type Tags = HashMap<String, String>;
+
+/// A resource, with the names that CloudFormation gives its type and properties.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "Type", content = "Properties")]
+enum Resource {
+    #[serde(rename = "AWS::EKS::Cluster")]
+    Cluster(Box<Cluster>),
+    #[serde(rename = "AWS::EKS::AccessEntry")]
+    Entry(AccessEntry),
+    #[serde(rename = "AWS::EKS::Addon")]
+    Addon(Addon),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase", deny_unknown_fields)]
+struct Tag {
+    key: String,
+    value: String,
+}
+
+/// What EKS says of a resource.
+#[derive(Clone, Debug)]
+struct Live {
+    resource: Resource,
+    arn: String,
+    tags: Tags,
+    /// By their names for `Fn::GetAtt`.
+    attributes: BTreeMap<&'static str, String>,
+    /// Whether it is neither changing nor broken.
+    settled: bool,
+}
+
+impl Resource {
+    fn read(id: &str, definition: &Json) -> Result<Self> {
+        Self::deserialize(definition)
+            .with_context(|| format!("{id} cannot be made through the EKS API"))
+    }
+
+    /// What tells it from the others of its type, and is the value of `Ref`.
+    fn name(&self) -> &str {
+        match self {
+            Self::Cluster(cluster) => &cluster.name,
+            Self::Entry(entry) => &entry.principal_arn,
+            Self::Addon(addon) => &addon.addon_name,
+        }
+    }
+
+    fn tags(&self) -> Tags {
+        let tags = match self {
+            Self::Cluster(cluster) => &cluster.tags,
+            Self::Entry(entry) => &entry.tags,
+            Self::Addon(addon) => &addon.tags,
+        };
+        tags.iter().map(|tag| (tag.key.clone(), tag.value.clone())).collect()
+    }
+}
+
+/// Fails on a type or a property that would otherwise be dropped.
+pub fn validate(call: &DirectApi) -> Result<()> {
+    entries(&call.resources)
+        .try_for_each(|(id, definition)| Resource::read(id, definition).map(drop))
+}
+
+/// One step's work.
+pub struct Calls<'a> {
+    pub session: &'a Session,
+    pub step: &'a str,
+    pub call: &'a DirectApi,
+    pub creator: Option<&'a Creator>,
+    pub task: &'a Task,
+}
+
+impl Calls<'_> {
+    /// Creates or updates the step's resources, and gives its outputs.
+    pub async fn apply(
+        &self,
+        outputs: &Outputs,
+        user_tags: &BTreeMap<String, String>,
+    ) -> Result<(Outcome, BTreeMap<String, String>)> {
+        let resources = kube::fill(&self.call.resources, &self.call.substitutions, outputs)?;
+        let apply = async |(id, definition): (&String, &Json)| {
+            let resource = Resource::read(id, definition)?;
+            let mut tags = Tags::from_iter(user_tags.clone());
+            tags.extend(resource.tags());
+            let ours = [(CLUSTER_TAG, &*self.session.cluster), (STEP_TAG, self.step), (ID_TAG, id)];
+            tags.extend(ours.map(|(key, value)| (key.to_owned(), value.to_owned())));
+            let (outcome, live) =
+                self.converge(&resource, tags).await.with_context(|| resource.name().to_owned())?;
+            anyhow::Ok((outcome, (id.clone(), live)))
+        };
+        let applied = try_join_all(entries(&resources).map(apply)).await?;
+        let (outcomes, lives): (Vec<_>, BTreeMap<_, _>) = applied.into_iter().unzip();
+        let outcome = match outcomes.first() {
+            Some(first) if outcomes.iter().all(|outcome| outcome == first) => *first,
+            Some(_) => Outcome::Updated,
+            None => Outcome::Unchanged,
+        };
+        Ok((outcome, survey::outputs(self.call, |id| lives.get(id))))
+    }
+
+    async fn converge(&self, wanted: &Resource, tags: Tags) -> Result<(Outcome, Live)> {
+        let session = self.session;
+        let is_creators = matches!(wanted, Resource::Entry(entry) if self.creator.is_some_and(|c| c.is(&entry.principal_arn)));
+        let before = observe(session, wanted).await?;
+        if before.as_ref().is_some_and(|live| live.tags.get(CLUSTER_TAG) != Some(&session.cluster))
+            && !is_creators
+        {
+            return Err(refusal(
+                "it exists, but eksmith did not make it",
+                "delete it, or take it out of the config",
+            ));
+        }
+        let mut changed = match wanted {
+            Resource::Cluster(cluster) => cluster.converge(session, &tags, self.task).await?,
+            Resource::Entry(entry) => entry.converge(session, &tags, is_creators).await?,
+            Resource::Addon(addon) => addon.converge(session, &tags, self.task).await?,
+        };
+        let live = observe(session, wanted).await?.context("it was deleted meanwhile")?;
+        if tags.iter().any(|(key, value)| live.tags.get(key) != Some(value)) {
+            let call = session.aws.eks.tag_resource().resource_arn(&live.arn).set_tags(Some(tags));
+            call.send().await.during("eks:TagResource")?;
+            changed = true;
+        }
+        let outcome = match before {
+            None => Outcome::Created,
+            Some(before) if changed || !before.settled => Outcome::Updated,
+            Some(_) => Outcome::Unchanged,
+        };
+        Ok((outcome, live))
+    }
+
+    /// Deletes what the step made and no longer lists.
+    pub async fn prune(&self, outputs: &Outputs) -> Result<()> {
+        let session = self.session;
+        for found in survey(session).await?.iter().filter(|found| found.step == self.step) {
+            match &found.live.resource {
+                _ if found.is_listed(self.call, outputs) => {}
+                Resource::Entry(entry)
+                    if self.creator.is_some_and(|c| c.is(&entry.principal_arn)) =>
+                {
+                    entry.blank().converge(session, &Tags::new(), true).await?;
+                    let call = session.aws.eks.untag_resource().resource_arn(&found.live.arn);
+                    let keys = [CLUSTER_TAG, STEP_TAG, ID_TAG].map(String::from);
+                    call.set_tag_keys(Some(keys.into()))
+                        .send()
+                        .await
+                        .during("eks:UntagResource")?;
+                }
+                Resource::Entry(entry) => entry::delete(session, &entry.principal_arn).await?,
+                Resource::Addon(addon) => {
+                    addon::delete(session, &addon.addon_name, self.task).await?
+                }
+                Resource::Cluster(_) => bail!("only `eksmith destroy` deletes a control plane"),
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn observe(session: &Session, wanted: &Resource) -> Result<Option<Live>> {
+    match wanted {
+        Resource::Cluster(_) => cluster::observe(session).await,
+        Resource::Entry(entry) => entry::observe(session, &entry.principal_arn).await,
+        Resource::Addon(addon) => addon::observe(session, &addon.addon_name).await,
+    }
+}
+
+/// Takes a resource's absence for an answer.
+fn found<T>(reply: Result<T, AwsError>) -> Result<Option<T>> {
+    match reply {
+        Ok(reply) => Ok(Some(reply)),
+        Err(error) if error.is("ResourceNotFoundException") => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Creates something. A role that was just made takes some seconds to reach EKS, and a resource
+/// that exists by now is from an attempt whose reply was lost.
+async fn create(session: &Session, call: impl AsyncFn() -> Result<(), AwsError>) -> Result<()> {
+    let mut wait = Wait::new("EKS to see a new role", session.limit.min(Duration::from_secs(60)));
+    loop {
+        match call().await {
+            Err(error) if error.is("ResourceInUseException") => return Ok(()),
+            Err(error)
+                if ["could not be assumed", "invalid principal"]
+                    .iter()
+                    .any(|s| error.message().contains(s)) =>
+            {
+                wait.pause(error).await?;
+            }
+            result => return Ok(result?),
+        }
+    }
+}
+
+/// Waits for an update of the cluster, or of one of its add-ons, to succeed.
+async fn follow(session: &Session, update: Option<Update>, addon: Option<&str>) -> Result<()> {
+    let mut update = update.context("EKS described no update")?;
+    let id = update.id.clone().context("EKS named no update")?;
+    let mut wait = Wait::new(format!("the update {id}"), session.limit);
+    loop {
+        match update.status() {
+            Some(UpdateStatus::Successful) => return Ok(()),
+            Some(UpdateStatus::Failed | UpdateStatus::Cancelled) => {
+                let errors: Vec<_> =
+                    update.errors().iter().filter_map(|e| e.error_message()).collect();
+                bail!("EKS did not finish the update {id}: {}", errors.join("; "));
+            }
+            status => wait.pause(status.map_or("", UpdateStatus::as_str)).await?,
+        }
+        session.stacks.limiter.turn().await;
+        let call = session.aws.eks.describe_update().name(&session.cluster).update_id(&id);
+        let reply = call.set_addon_name(addon.map(String::from)).send().await;
+        update = reply.during("eks:DescribeUpdate")?.update.context("EKS described no update")?;
+    }
+}
+
+/// Those of the `live` tags that `wanted` names. Others are not eksmith's to compare or remove.
+fn tags_among(live: &Tags, wanted: &BTreeSet<Tag>) -> BTreeSet<Tag> {
+    let tag = |tag: &Tag| Some(Tag { key: tag.key.clone(), value: live.get(&tag.key)?.clone() });
+    wanted.iter().filter_map(tag).collect()
+}

@@ -1,0 +1,153 @@
+//! Drains self-managed nodes before anything ends them, which CloudFormation does not.
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use std::time::Duration;
+
+use super::{Nodes, count, desired, id, running};
+use crate::aws::{During, Wait};
+use crate::deploy::progress::Task;
+use crate::kube::nodes::{self, Node};
+
+/// An instance, and its node if it ever registered.
+pub(super) struct Member {
+    instance: String,
+    node: Option<Node>,
+}
+
+impl Nodes<'_> {
+    /// Drains every node, before the group is removed or replaced.
+    pub async fn drain_all(&self, task: &Task) -> Result<()> {
+        let Some(group) = self.find(&self.name).await? else { return Ok(()) };
+        let members =
+            self.least_useful_first(running(&group).map(|i| id(i).to_owned()).collect()).await?;
+        self.cordon(&members).await?;
+        for batch in members.chunks(self.batch_size()) {
+            if let Err(error) = self.drain(batch, task).await {
+                self.uncordon(&members).await;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drains and ends the nodes that the group's maximum has no room for.
+    pub async fn shrink(&self, task: &Task) -> Result<()> {
+        let group = self.describe(&self.name).await?;
+        let excess = desired(&group).saturating_sub(self.group.max) as usize;
+        // Those that have yet to launch are the first to go, and need no drain.
+        let excess = excess.min(running(&group).count().saturating_sub(self.group.max as usize));
+        if excess == 0 {
+            return Ok(());
+        }
+        let outdated = self.outdated(&group).await?;
+        let mut members =
+            self.least_useful_first(running(&group).map(|i| id(i).to_owned()).collect()).await?;
+        members.sort_by_key(|member| (member.is_in_use(), !outdated.contains(&member.instance)));
+        if count(group.min_size()) > self.group.min {
+            let call = self.session.aws.autoscaling.update_auto_scaling_group();
+            let call =
+                call.auto_scaling_group_name(&self.name).min_size(self.group.min.try_into()?);
+            call.send().await.during("autoscaling:UpdateAutoScalingGroup")?;
+        }
+        for batch in members[..excess].chunks(self.batch_size()) {
+            self.retire(batch, true, task).await?;
+        }
+        Ok(())
+    }
+
+    /// Those that do no work or were already cordoned come first, so a rerun picks the same ones.
+    pub(super) async fn least_useful_first(&self, instances: Vec<String>) -> Result<Vec<Member>> {
+        if instances.is_empty() {
+            return Ok(Vec::new());
+        }
+        let nodes = nodes::list(self.session.kube().await?, "").await?;
+        let member = |instance: String| {
+            let node = nodes.iter().find(|node| node.instance_id.as_ref() == Some(&instance));
+            Member { node: node.cloned(), instance }
+        };
+        let mut members: Vec<_> = instances.into_iter().map(member).collect();
+        members.sort_by_key(|member| (member.is_in_use(), member.instance.clone()));
+        Ok(members)
+    }
+
+    /// Drains a batch and ends it. Unless the group is to `shrink`, it launches others.
+    pub(super) async fn retire(&self, batch: &[Member], shrink: bool, task: &Task) -> Result<()> {
+        self.cordon(batch).await?;
+        if let Err(error) = self.drain(batch, task).await {
+            self.uncordon(batch).await;
+            return Err(error);
+        }
+        for member in batch {
+            self.terminate(&member.instance, shrink, task).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn batch_size(&self) -> usize {
+        self.group.update.max_unavailable.max(1) as usize
+    }
+
+    /// All at once, so that no pod moves to a node that is about to go.
+    async fn cordon(&self, members: &[Member]) -> Result<()> {
+        for node in registered(members).filter(|node| !node.cordoned) {
+            nodes::cordon(self.session.kube().await?, &node.name).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives back the nodes of a drain that failed. That failure is the one to report.
+    async fn uncordon(&self, members: &[Member]) {
+        let Ok(kube) = self.session.kube().await else { return };
+        for node in registered(members).filter(|node| !node.cordoned) {
+            nodes::uncordon(kube, &node.name).await.ok();
+        }
+    }
+
+    async fn drain(&self, batch: &[Member], task: &Task) -> Result<()> {
+        let limit = Duration::from_secs(self.group.update.drain_timeout_seconds);
+        let drain = async |node: &Node| {
+            task.status(format_args!("draining {}", node.name));
+            let report = |doing: &str| task.status(format_args!("draining {}: {doing}", node.name));
+            let drained =
+                nodes::drain(self.session.kube().await?, &node.name, limit, &report).await;
+            drained.with_context(|| format!("cannot drain {}, so it keeps running", node.name))
+        };
+        try_join_all(registered(batch).map(drain)).await.map(drop)
+    }
+
+    /// It is over when the group says so: a refusal may only follow a reply that was lost, and an
+    /// acceptance takes a moment to show.
+    async fn terminate(&self, instance: &str, shrink: bool, task: &Task) -> Result<()> {
+        task.status(format_args!("terminating {instance}"));
+        let mut wait = Wait::new(format!("{instance} to leave its group"), self.session.limit);
+        let is_running = async || {
+            anyhow::Ok(running(&self.describe(&self.name).await?).any(|i| id(i) == instance))
+        };
+        loop {
+            let call = self.session.aws.autoscaling.terminate_instance_in_auto_scaling_group();
+            let reply =
+                call.instance_id(instance).should_decrement_desired_capacity(shrink).send().await;
+            match reply.during("autoscaling:TerminateInstanceInAutoScalingGroup") {
+                Ok(_) => break,
+                Err(_) if !is_running().await? => return Ok(()),
+                Err(error) if error.is("ScalingActivityInProgress") => wait.pause(error).await?,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        while is_running().await? {
+            wait.pause("it is still in service").await?;
+        }
+        Ok(())
+    }
+}
+
+impl Member {
+    fn is_in_use(&self) -> bool {
+        self.node.as_ref().is_some_and(|node| node.ready && !node.cordoned)
+    }
+}
+
+fn registered(members: &[Member]) -> impl Iterator<Item = &Node> {
+    members.iter().filter_map(|member| member.node.as_ref())
+}

@@ -1,0 +1,206 @@
+//! Splits an update that EKS would refuse as one.
+//!
+//! Each pass is a whole revision, and depends only on what is deployed. So after an interruption
+//! the next deploy works out the passes that remain.
+
+use eksmith_constructs::assembly::{GROUP_RESOURCE, HELD_VERSION_PARAMETER};
+use serde_json::Value as Json;
+
+use super::revision::{Revision, mentions};
+
+pub const CLUSTER_TYPE: &str = "AWS::EKS::Cluster";
+
+/// A part of a control plane that EKS changes only alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aspect {
+    Logging,
+    Endpoint,
+    Network,
+    Support,
+    ZonalShift,
+    Protection,
+    Authentication,
+    AutoMode,
+    Version,
+}
+
+impl Aspect {
+    /// In a safe order: what cannot be undone comes late, and Auto Mode needs the authentication.
+    pub const ALL: [Self; 9] = [
+        Self::Logging,
+        Self::Endpoint,
+        Self::Network,
+        Self::Support,
+        Self::ZonalShift,
+        Self::Protection,
+        Self::Authentication,
+        Self::AutoMode,
+        Self::Version,
+    ];
+
+    /// Where it is among the cluster's properties.
+    pub fn paths(self) -> &'static [&'static [&'static str]] {
+        const VPC: &str = "ResourcesVpcConfig";
+        match self {
+            Self::Logging => &[&["Logging"]],
+            Self::Endpoint => &[
+                &[VPC, "EndpointPublicAccess"],
+                &[VPC, "EndpointPrivateAccess"],
+                &[VPC, "PublicAccessCidrs"],
+            ],
+            Self::Network => &[&[VPC, "SubnetIds"], &[VPC, "SecurityGroupIds"]],
+            Self::Support => &[&["UpgradePolicy"]],
+            Self::ZonalShift => &[&["ZonalShiftConfig"]],
+            Self::Protection => &[&["DeletionProtection"]],
+            Self::Authentication => &[&["AccessConfig", "AuthenticationMode"]],
+            Self::AutoMode => &[
+                &["ComputeConfig"],
+                &["StorageConfig"],
+                &["KubernetesNetworkConfig", "ElasticLoadBalancing"],
+            ],
+            Self::Version => &[&["Version"]],
+        }
+    }
+
+    /// Whether two sets of a cluster's properties differ in it.
+    pub fn differs(self, one: &Json, other: &Json) -> bool {
+        self.paths().iter().any(|path| at(one, path) != at(other, path))
+    }
+}
+
+/// First all that is not the control plane's own, and then each [`Aspect`] alone.
+pub fn control_plane(deployed: &Revision, wanted: &Revision) -> Vec<Revision> {
+    let Some((id, new)) = wanted.resources_of(CLUSTER_TYPE).next() else {
+        return vec![wanted.clone()];
+    };
+    let (old, new) = (&deployed.template["Resources"][id]["Properties"], &new["Properties"]);
+    let mut held: Vec<_> = Aspect::ALL.into_iter().filter(|a| a.differs(old, new)).collect();
+    if old.is_null() || held.is_empty() {
+        return vec![wanted.clone()];
+    }
+    let mut base = wanted.keeping(deployed);
+    if old["ComputeConfig"]["Enabled"] == true && new["ComputeConfig"]["Enabled"] != true {
+        // Auto Mode needs its permissions to remove its nodes.
+        for (id, role) in deployed.resources_of("AWS::IAM::Role") {
+            base.template["Resources"][id] = role.clone();
+        }
+    }
+    let mut passes = Vec::new();
+    while !held.is_empty() {
+        let mut pass = base.clone();
+        for path in held.iter().flat_map(|aspect| aspect.paths()) {
+            put(&mut pass.template["Resources"][id]["Properties"], path, at(old, path));
+        }
+        passes.push(pass);
+        held.remove(0);
+    }
+    passes.extend([base, wanted.clone()]);
+    passes.dedup();
+    passes.retain(|pass| !pass.is_same_as(deployed));
+    passes
+}
+
+/// If a managed group would take a new template version together with any other change: first the
+/// other changes, with the group held at `live_version`, and then the version.
+pub fn managed_group(deployed: &Revision, wanted: &Revision, live_version: &str) -> Vec<Revision> {
+    const VERSION: [&str; 5] =
+        ["Resources", GROUP_RESOURCE, "Properties", "LaunchTemplate", "Version"];
+    let held_at_live = |revision: &Revision| {
+        let mut held = revision.clone();
+        put(&mut held.template, &VERSION, &live_version.into());
+        held
+    };
+    let version = at(&wanted.template, &VERSION);
+    let is_manual = mentions(version).contains(&HELD_VERSION_PARAMETER);
+    let takes_a_version = !is_manual
+        && !version.is_null()
+        && (version != at(&deployed.template, &VERSION)
+            || wanted.changes_what_feeds(version, deployed));
+
+    let the_rest = |revision: &Revision| {
+        let mut group = revision.template["Resources"][GROUP_RESOURCE].clone();
+        put(&mut group, &VERSION[2..4], &Json::Null);
+        group
+    };
+    let changes_more = wanted.tags != deployed.tags
+        || the_rest(wanted) != the_rest(deployed)
+        || wanted.changes_what_feeds(&the_rest(wanted), deployed);
+
+    if takes_a_version && changes_more {
+        // The old version may use what the new template drops, such as a placement group.
+        vec![held_at_live(&wanted.keeping(deployed)), wanted.clone()]
+    } else {
+        vec![wanted.clone()]
+    }
+}
+
+fn at<'a>(document: &'a Json, path: &[&str]) -> &'a Json {
+    path.iter().fold(document, |parent, key| &parent[key])
+}
+
+/// Null removes.
+fn put(document: &mut Json, path: &[&str], value: &Json) {
+    match (path, document.as_object_mut()) {
+        ([key], Some(object)) if value.is_null() => drop(object.shift_remove(*key)),
+        ([key], Some(object)) => drop(object.insert((*key).to_owned(), value.clone())),
+        ([key, rest @ ..], Some(object)) if object.contains_key(*key) || !value.is_null() => {
+            put(object.entry(*key).or_insert(serde_json::json!({})), rest, value);
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn cluster(version: &str, mode: &str, policy: &str) -> Revision {
+        let properties = json!({"Version": version, "AccessConfig": {"AuthenticationMode": mode}});
+        let template = json!({"Resources": {
+            "Role": {"Type": "AWS::IAM::Role", "Properties": {"Policy": policy}},
+            "Cluster": {"Type": CLUSTER_TYPE, "Properties": properties},
+        }});
+        Revision { template, ..Revision::default() }
+    }
+
+    #[test]
+    fn a_control_plane_changes_one_thing_at_a_time() {
+        let (old, new) = (cluster("1.35", "BOTH", "a"), cluster("1.36", "API", "b"));
+        let expected = [cluster("1.35", "BOTH", "b"), cluster("1.35", "API", "b"), new.clone()];
+        assert_eq!(control_plane(&old, &new), expected);
+        assert_eq!(control_plane(&expected[0], &new), expected[1..]);
+        assert_eq!(control_plane(&expected[1], &new), expected[2..]);
+    }
+
+    fn group(image: &str, max: u32, version: Json) -> Revision {
+        let template = json!({"Resources": {
+            "Template": {"Properties": {"ImageId": image}},
+            "Group": {"Properties": {"Max": max, "LaunchTemplate": {"Version": version}}},
+        }});
+        Revision { template, ..Revision::default() }
+    }
+
+    fn latest() -> Json {
+        json!({"Fn::GetAtt": ["Template", "LatestVersionNumber"]})
+    }
+
+    #[test]
+    fn a_managed_group_takes_its_new_version_alone() {
+        let (old, new) = (group("ami-1", 2, latest()), group("ami-2", 3, latest()));
+        let held = group("ami-2", 3, json!("7"));
+        assert_eq!(managed_group(&old, &new, "7"), [held.clone(), new.clone()]);
+        assert_eq!(managed_group(&held, &new, "7"), [new]);
+    }
+
+    #[test]
+    fn one_kind_of_change_takes_one_pass_and_stack_tags_are_a_change() {
+        let old = group("ami-1", 2, latest());
+        let mut new_image = group("ami-2", 2, latest());
+        assert_eq!(managed_group(&old, &group("ami-1", 3, latest()), "7").len(), 1);
+        assert_eq!(managed_group(&old, &new_image, "7").len(), 1);
+        new_image.tags.insert("team".into(), "ml".into());
+        assert_eq!(managed_group(&old, &new_image, "7").len(), 2);
+    }
+}
