@@ -8,7 +8,8 @@ mod cli;
 #[cfg(feature = "deploy")]
 mod deploy;
 
-// slot: destroy
+#[cfg(feature = "deploy")]
+mod destroy;
 
 mod failure;
 

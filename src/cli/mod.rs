@@ -9,7 +9,8 @@ mod synth;
 #[cfg(feature = "deploy")]
 mod deploy;
 
-// slot: destroy
+#[cfg(feature = "deploy")]
+mod destroy;
 
 mod diff;
 
@@ -19,7 +20,8 @@ mod graph;
 
 // slot: import
 
-// slot: janitor
+#[cfg(feature = "deploy")]
+mod janitor;
 
 #[cfg(feature = "deploy")]
 pub mod kubeconfig;
@@ -106,9 +108,13 @@ Kubeconfig(kubeconfig::Args),
 #[cfg(feature = "deploy")]
 Token(token::Args),
 
-    // slot: destroy
+    /// Delete a cluster and all that it made
+    #[cfg(feature = "deploy")]
+    Destroy(destroy::Args),
 
-    // slot: janitor
+    /// List the clusters that are past their `ttl`, and with `--yes` destroy them
+    #[cfg(feature = "deploy")]
+    Janitor(janitor::Args),
 
     // slot: import
 
@@ -152,9 +158,11 @@ Command::Kubeconfig(args) => kubeconfig::run(args),
         #[cfg(feature = "deploy")]
 Command::Token(args) => token::run(args),
 
-        // slot: destroy
+        #[cfg(feature = "deploy")]
+        Command::Destroy(args) => destroy::run(args),
 
-        // slot: janitor
+        #[cfg(feature = "deploy")]
+        Command::Janitor(args) => janitor::run(args),
 
         // slot: import
 

@@ -119,15 +119,16 @@ async fn resolve(
         if questions.is_empty() {
             break;
         }
-        let circumstances = Circumstances::of(&synthesis, earlier);
+        let circumstances = Circumstances::of(&synthesis, earlier, &lock);
         refusals.extend(answer::answer(aws, &questions, &circumstances, &mut lock).await?);
         synthesis = source.synthesize(&lock)?;
     }
 
-    let errors: Vec<Diagnostic> = (synthesis.missing.iter())
+    let mut errors: Vec<Diagnostic> = (synthesis.missing.iter())
         .flat_map(|question| unanswered(question, refusals.get(question), &synthesis))
         .collect();
     if !errors.is_empty() {
+        source.locate(&mut errors);
         synthesis.diagnostics.splice(..0, errors);
         synthesis.assembly = None;
     }
@@ -141,9 +142,8 @@ fn unanswered(
     synthesis: &Synthesis,
 ) -> Vec<Diagnostic> {
     let Refusal { cause, fix } = why.cloned().unwrap_or_else(|| {
-        let question = serde_json::json!(question);
         Refusal::new(
-            format!("what AWS answers to {question} does not suit the cluster"),
+            format!("what AWS gives for {question} does not suit the cluster"),
             "change this setting to fit what the account has",
         )
     });

@@ -56,14 +56,14 @@ pub struct Ledger<'a> {
     reservations: Vec<Reservation>,
     /// The group that was given a reservation, by the reservation's id.
     claims: Vec<(String, &'a ReservationQuery)>,
-    earlier: &'a BTreeMap<Path, ReservationFact>,
+    given: &'a Circumstances<'a>,
     region: &'a str,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(all: Vec<Reservation>, given: &'a Circumstances<'a>, region: &'a str) -> Self {
         let claims = given.settled.iter().map(|(query, id)| (id.clone(), *query)).collect();
-        Self { reservations: all, claims, earlier: given.earlier, region }
+        Self { reservations: all, claims, given, region }
     }
 
     pub fn settle(mut self, queries: &[&'a ReservationQuery]) -> Answers<ReservationFact, Path> {
@@ -91,6 +91,9 @@ impl<'a> Ledger<'a> {
             let named = all.clone().find(|it| it.id == *id).ok_or_else(|| self.absent(id))?;
             return Ok(named.fact(query));
         }
+        if let Some(refusal) = self.outgrown(query) {
+            return Err(refusal);
+        }
         let fitting: Vec<_> = all.filter(|it| self.objection(it, query).is_none()).collect();
         let homes = fitting.iter().filter(|it| self.is_home(it, query));
         match (homes.max_by_key(|it| it.filled_by(query)), &fitting[..]) {
@@ -103,13 +106,29 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// A move replaces every node, so a larger size alone does not cause one.
+    fn outgrown(&self, query: &ReservationQuery) -> Option<Refusal> {
+        let owner = &query.owner;
+        let had = self.given.earlier.get(owner).filter(|_| !self.given.released.contains(owner))?;
+        let it = self.reservations.iter().find(|it| it.id == had.id)?;
+        let lack = self.lack_of_room(it, query).filter(|_| self.mismatch(it, query).is_none())?;
+        Some(Refusal::new(
+            format!("{} instances do not fit in {}: {lack}", query.instances, it.line()),
+            format!("enlarge it, or move to another with `eksmith lock --update {owner}`"),
+        ))
+    }
+
     /// Whether the group runs in it or had it, and so should not be moved from it.
     fn is_home(&self, reservation: &Reservation, query: &ReservationQuery) -> bool {
-        let earlier = self.earlier.get(&query.owner);
+        let earlier = self.given.earlier.get(&query.owner);
         reservation.filled_by(query) > 0 || earlier.is_some_and(|had| had.id == reservation.id)
     }
 
     fn objection(&self, it: &Reservation, query: &ReservationQuery) -> Option<String> {
+        self.mismatch(it, query).or_else(|| self.lack_of_room(it, query))
+    }
+
+    fn mismatch(&self, it: &Reservation, query: &ReservationQuery) -> Option<String> {
         let lacking = query.tags.iter().find(|&(key, value)| it.tags.get(key) != Some(value));
         if !it.holds_a_type_of(query) {
             Some("it holds another type".to_owned())
@@ -121,10 +140,8 @@ impl<'a> Ledger<'a> {
             Some("it is not a capacity block".to_owned())
         } else if !query.zones.is_empty() && !query.zones.contains(&it.zone) {
             Some(format!("it is not in {}", query.zones.join(" or ")))
-        } else if let Some((key, value)) = lacking {
-            Some(format!("it lacks the tag {key}={value}"))
         } else {
-            self.lack_of_room(it, query)
+            lacking.map(|(key, value)| format!("it lacks the tag {key}={value}"))
         }
     }
 
@@ -207,7 +224,8 @@ mod tests {
         asking: &[&ReservationQuery],
     ) -> Vec<String> {
         let settled = settled.iter().map(|&(query, id)| (query, id.to_owned())).collect();
-        let given = Circumstances { cluster: "demo", settled, earlier: &BTreeMap::new() };
+        let (earlier, released) = (&BTreeMap::new(), [].into());
+        let given = Circumstances { cluster: "demo", settled, earlier, released };
         let answers = Ledger::new(all.to_vec(), &given, "us-west-2").settle(asking);
         answers.into_values().map(|it| it.map_or_else(|no| no.cause, |fact| fact.id)).collect()
     }

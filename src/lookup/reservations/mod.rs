@@ -25,10 +25,12 @@ pub struct Circumstances<'a> {
     pub settled: Vec<(&'a ReservationQuery, String)>,
     /// What each group had in the lock file.
     pub earlier: &'a BTreeMap<Path, ReservationFact>,
+    /// The groups that `--update` names, which alone may move for want of room.
+    pub released: BTreeSet<Path>,
 }
 
 impl<'a> Circumstances<'a> {
-    pub fn of(synthesis: &'a Synthesis, earlier: &'a Lock) -> Self {
+    pub fn of(synthesis: &'a Synthesis, earlier: &'a Lock, now: &Lock) -> Self {
         let questions: BTreeSet<&Question> =
             synthesis.asked.iter().map(|it| &it.question).collect();
         let settled = questions.into_iter().filter_map(|question| match question {
@@ -38,7 +40,8 @@ impl<'a> Circumstances<'a> {
             _ => None,
         });
         let (cluster, earlier) = (&synthesis.cluster.name, &earlier.reservations);
-        Self { cluster, settled: settled.collect(), earlier }
+        let released = earlier.keys().filter(|owner| !now.reservations.contains_key(owner));
+        Self { cluster, settled: settled.collect(), earlier, released: released.cloned().collect() }
     }
 }
 

@@ -1,0 +1,116 @@
+//! `eksmith destroy`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::target::Target;
+use super::{Output, OutputArgs, block_on, duration, kubeconfig, print, print_json};
+use crate::aws::Aws;
+use crate::deploy::confirm::confirm;
+use crate::deploy::progress::Progress;
+use crate::deploy::stack::Stacks;
+use crate::deploy::timings::Timings;
+use crate::destroy::{Destruction, Survey};
+use crate::failure::{refusal, warn};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+    /// The longest that any one wait may take
+    #[arg(long, value_name = "DURATION", default_value = "40m", value_parser = duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// The document of `--output json`.
+#[derive(Serialize)]
+struct Report<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    timings: Timings,
+    kept: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    block_on(destroy(args)).map(|()| ExitCode::SUCCESS)
+}
+
+async fn destroy(args: Args) -> Result<()> {
+    let (identity, aws) = args.target.connect().await?;
+    let name = &identity.name;
+    let stacks = Stacks::new(&aws, args.timeout);
+    let survey = Survey::of(&identity, &aws, &stacks).await?.map_err(|protection| {
+        refusal(format!("{}, so nothing was deleted", protection.cause), protection.fix)
+    })?;
+    let place = format!("{}, account {}", aws.region(), aws.caller().await?.account);
+
+    let destruction = Destruction::new(&survey, &stacks, args.timeout);
+    let is_empty = survey.is_empty().await?;
+    if is_empty {
+        anstream::eprintln!("There is nothing to destroy of the cluster {name} in {place}.");
+    } else {
+        announce(&survey, &place);
+        confirm(&format!("Destroy {name}?"), args.yes)?;
+    }
+    let progress = Progress::new();
+    let result = match is_empty {
+        true => Ok(()),
+        false => progress.until_interrupted(destruction.run(&progress, "")).await,
+    };
+    if result.is_ok() && !survey.has_namesake() {
+        forget(&aws, name).await;
+    }
+
+    let report = Report { name, timings: progress.timings(), kept: destruction.kept() };
+    match args.output.output {
+        Output::Json => print_json(&report)?,
+        Output::Text => {
+            if !is_empty {
+                print(report.timings.to_string())?;
+            }
+            print(kept(&report.kept))?;
+        }
+    }
+    result
+}
+
+fn announce(survey: &Survey, place: &str) {
+    anstream::eprintln!("This destroys the cluster {} in {place}:", survey.name);
+    if survey.control_plane.is_some() {
+        anstream::eprintln!("  its control plane, with every node, workload and load balancer");
+    }
+    for stack in survey.stacks().values() {
+        anstream::eprintln!("  the stack {}", stack.name);
+    }
+    anstream::eprintln!(
+        "  any instance, interface, security group or launch template that it left"
+    );
+    for spared in survey.spared() {
+        anstream::eprintln!("It keeps {spared}.");
+    }
+}
+
+/// The list of what a destroy left in place.
+pub(super) fn kept(lines: &[String]) -> String {
+    let items: String = lines.iter().map(|line| format!("  {line}\n")).collect();
+    if items.is_empty() { items } else { format!("\nKept:\n{items}") }
+}
+
+/// Takes a cluster out of the kubeconfig. It is gone either way, so a failure is only a warning.
+pub(super) async fn forget(aws: &Aws, cluster: &str) {
+    let forgotten =
+        async { kubeconfig::forget(aws.region(), &aws.caller().await?.account, cluster) };
+    match forgotten.await {
+        Ok(Some(file)) => anstream::eprintln!("Removed {cluster} from {}.", file.display()),
+        Ok(None) => {}
+        Err(error) => warn(format_args!("{cluster} is still in the kubeconfig: {error:#}")),
+    }
+}

@@ -1,0 +1,157 @@
+//! Removes all that eksmith made for a cluster, from nothing but its name and region.
+//!
+//! Each step first looks at what is there, so that a rerun finishes what a killed run began.
+
+mod attached;
+pub mod janitor;
+mod kept;
+mod order;
+mod ownership;
+mod survey;
+mod sweep;
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::deploy::direct;
+use crate::deploy::graph::Graph;
+use crate::deploy::progress::{Progress, Task};
+use crate::deploy::stack::Stacks;
+use crate::deploy::timings::Outcome;
+use crate::kube::{self, Kube};
+use order::{API_CLUSTER, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS};
+use survey::Part;
+pub use survey::Survey;
+use sweep::Sweeper;
+
+/// How long the cluster's API server may take to answer at all.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The longest wait for controllers to give up their load balancers and nodes.
+const EMPTYING_LIMIT: Duration = Duration::from_secs(15 * 60);
+/// How often loose interfaces are looked for while a stack is being deleted.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+const ATTEMPTS: u32 = 3;
+
+/// The destruction of one cluster.
+pub struct Destruction<'a> {
+    survey: &'a Survey,
+    stacks: &'a Stacks,
+    sweeper: Sweeper<'a>,
+    limit: Duration,
+    kept: RefCell<Vec<String>>,
+}
+
+impl<'a> Destruction<'a> {
+    /// No wait lasts longer than `limit`.
+    pub fn new(survey: &'a Survey, stacks: &'a Stacks, limit: Duration) -> Self {
+        let sweeper = Sweeper::new(&survey.aws, &survey.owner, limit);
+        Self { survey, stacks, sweeper, limit, kept: RefCell::new(survey.spared.clone()) }
+    }
+
+    /// Runs every step. Their names in `progress` start with `prefix`.
+    pub async fn run(&self, progress: &Progress, prefix: &str) -> Result<()> {
+        let steps: Graph = (order::needs(self.survey).into_iter())
+            .map(|(step, needs)| {
+                let named = |step: String| format!("{prefix}{step}");
+                (named(step), needs.into_iter().map(named).collect::<Vec<_>>())
+            })
+            .collect();
+        let step = async |name: &str, task: &Task| self.step(&name[prefix.len()..], task).await;
+        steps.reversed().walk(progress, step).await.into_result()?;
+
+        let volumes = kept::volumes(&self.survey.aws, &self.survey.owner).await?;
+        let kept = &mut *self.kept.borrow_mut();
+        for (id, line) in volumes {
+            if !kept.iter().any(|known| known.contains(&id)) {
+                kept.push(line);
+            }
+        }
+        Ok(())
+    }
+
+    /// What it left in place, and why, so far.
+    pub fn kept(&self) -> Vec<String> {
+        self.kept.borrow().clone()
+    }
+
+    async fn step(&self, step: &str, task: &Task) -> Result<Outcome> {
+        let Survey { aws, name, parts, shells, .. } = self.survey;
+        let removed_any = match step {
+            KUBERNETES => return Ok(self.empty_cluster(task).await),
+            NODE_LEFTOVERS => {
+                let attached = self.survey.control_plane.is_some()
+                    && attached::delete(aws, name, self.limit, task).await?;
+                self.sweeper.nodes(task).await? || attached
+            }
+            NETWORK_LEFTOVERS => self.sweeper.everything(task).await?,
+            API_CLUSTER => direct::delete_cluster(aws, name, self.limit, task).await?,
+            SHELLS => {
+                let deletions = shells.iter().map(|id| self.stacks.delete(id, task));
+                !futures::future::try_join_all(deletions).await?.is_empty()
+            }
+            stack => {
+                self.delete_stack(&parts[stack], task).await?;
+                true
+            }
+        };
+        Ok(if removed_any { Outcome::Deleted } else { Outcome::Unchanged })
+    }
+
+    /// A cluster that cannot be emptied still costs money, so this never stops the rest.
+    async fn empty_cluster(&self, task: &Task) -> Outcome {
+        let emptying = async {
+            let Some(kube) = Kube::connect(&self.survey.aws, &self.survey.name, PATIENCE).await?
+            else {
+                return Ok(Outcome::Unchanged);
+            };
+            let limit = self.limit.min(EMPTYING_LIMIT);
+            let kept = kube::empty_cluster(&kube, limit, &|doing| task.status(doing)).await?;
+            let kept = kept.iter().map(|note| note.trim_start_matches("kept ").to_owned());
+            self.kept.borrow_mut().extend(kept);
+            anyhow::Ok(Outcome::Deleted)
+        };
+        emptying.await.unwrap_or_else(|error| {
+            task.note(format_args!("going on without emptying the cluster: {error:#}"));
+            let kept =
+                "any load balancer of a Service or Ingress: the cluster could not be emptied";
+            self.kept.borrow_mut().push(kept.to_owned());
+            Outcome::Unchanged
+        })
+    }
+
+    async fn delete_stack(&self, part: &Part, task: &Task) -> Result<()> {
+        let aws = &self.survey.aws;
+        let outliving = kept::outliving(aws, part).await?;
+        let mut attempt = 1;
+        while let Err(failure) = self.delete_while_sweeping(part, task).await {
+            let may_pass = attempt < ATTEMPTS && kept::failed_to_delete(aws, part).await?;
+            // A first failure may be a dependency that has since gone by itself.
+            if !(may_pass && (self.sweeper.loose_ends(task).await?.removed_any || attempt == 1)) {
+                return Err(kept::with_obstacles(failure, aws, part, &self.survey.owner).await);
+            }
+            task.note(format_args!("trying again, as {failure:#}"));
+            attempt += 1;
+        }
+        self.kept.borrow_mut().extend(outliving);
+        Ok(())
+    }
+
+    /// CloudFormation retries a pinned security group or subnet for many minutes, so freeing it
+    /// meanwhile saves that wait.
+    async fn delete_while_sweeping(&self, part: &Part, task: &Task) -> Result<()> {
+        let sweeping = async {
+            loop {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                // A sweep that cannot work fails a step of its own, which reports it.
+                self.sweeper.loose_ends(task).await.ok();
+            }
+        };
+        let can_be_pinned = part.holds("AWS::EC2::SecurityGroup") || part.holds("AWS::EC2::Subnet");
+        tokio::select! {
+            deleted = self.stacks.delete(&part.stack.id, task) => deleted,
+            never = sweeping, if can_be_pinned => never,
+        }
+    }
+}

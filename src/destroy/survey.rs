@@ -1,0 +1,235 @@
+//! What there is of a cluster. Nothing here writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use aws_sdk_eks::types::Cluster;
+use eksmith_constructs::assembly::{CLUSTER_STEP, CLUSTER_TAG, EksEndpoint, Identity, StackRecord};
+use futures::future::try_join_all;
+use serde_json::Value as Json;
+
+use super::order::{EGRESS, NETWORK};
+use super::ownership::{EKS_CLUSTER_TAG, Owner, STACK_TAG};
+use crate::aws::stacks::{self, DeployedStack};
+use crate::aws::{Aws, During, ec2};
+use crate::deploy::stack::Stacks;
+use crate::deploy::tags::Settings;
+use crate::failure::refusal;
+
+/// All that `destroy` would remove.
+pub struct Survey {
+    pub name: String,
+    /// A session that reaches the EKS endpoint that the cluster was made on.
+    pub aws: Aws,
+    pub settings: Settings,
+    /// The control plane, if there is one and eksmith made it.
+    pub control_plane: Option<Cluster>,
+    /// The stacks to delete, by step.
+    pub parts: BTreeMap<String, Part>,
+    /// The empty stacks of an interrupted deploy, by id.
+    pub shells: Vec<String>,
+    pub(super) owner: Owner,
+    /// What is known from the start to stay, and why.
+    pub(super) spared: Vec<String>,
+}
+
+/// Why no part of a cluster may be deleted.
+pub struct Protection {
+    pub cause: String,
+    pub fix: &'static str,
+}
+
+/// One of a cluster's stacks.
+pub struct Part {
+    pub stack: DeployedStack,
+    pub(super) record: StackRecord,
+    pub(super) resources: serde_json::Map<String, Json>,
+}
+
+impl Part {
+    pub(super) fn holds(&self, resource_type: &str) -> bool {
+        self.resources.values().any(|resource| resource["Type"] == resource_type)
+    }
+
+    async fn read(aws: &Aws, id: &str) -> Result<Option<Self>> {
+        // Only a stack that is asked for by id tells of its termination protection.
+        let Some(stack) = stacks::describe(aws, id).await? else { return Ok(None) };
+        let template = stack.template(aws).await?;
+        // A record only refines the order, so one that cannot be read does not stop a destroy.
+        let record = stacks::record(&template).ok().flatten().unwrap_or_default();
+        let resources = template["Resources"].as_object().cloned().unwrap_or_default();
+        Ok(Some(Self { stack, record, resources }))
+    }
+}
+
+impl Survey {
+    /// Finds the cluster that `identity` names. There is no survey of a protected one, and so no way
+    /// to destroy it.
+    pub async fn of(
+        identity: &Identity,
+        aws: &Aws,
+        waiter: &Stacks,
+    ) -> Result<Result<Self, Protection>> {
+        let name = &identity.name;
+        let (listed, shells) =
+            tokio::try_join!(stacks::of_cluster(aws, name), waiter.shells(name))?;
+        let read = try_join_all(listed.values().map(|stack| Part::read(aws, &stack.id))).await?;
+        let parts: BTreeMap<String, Part> =
+            listed.into_keys().zip(read).filter_map(|(step, part)| Some((step, part?))).collect();
+        let mut settings = Settings::read(parts.values().map(|part| &part.stack));
+        settings.direct_api = match parts.is_empty() {
+            true => identity.direct_api.clone(),
+            false => endpoint(&settings, identity),
+        };
+
+        let aws = Aws::connect(aws.region(), aws.profile(), settings.direct_api.as_ref()).await?;
+        let found = aws.describe_cluster(name).await;
+        if parts.contains_key(CLUSTER_STEP) && !matches!(found, Ok(Some(_))) {
+            require_headers(&settings)?;
+        }
+        let found = found?;
+        let has_namesake = found.as_ref().is_some_and(|it| !is_ours(it, &parts, &settings));
+        let control_plane = found.filter(|_| !has_namesake);
+        if let Some(protection) = protection(identity, &settings, control_plane.as_ref(), &parts) {
+            return Ok(Err(protection));
+        }
+
+        let own_vpcs = own_vpcs(&aws, &parts).await?;
+        let vpc_in_use = control_plane.iter().filter_map(|it| it.resources_vpc_config()?.vpc_id());
+        let owner = Owner {
+            cluster: name.clone(),
+            has_namesake,
+            has_stacks: !parts.is_empty(),
+            on_another_endpoint: settings.direct_api.iter().any(|api| api.endpoint.is_some()),
+            vpcs: vpc_in_use.map(str::to_owned).chain(own_vpcs.clone()).collect(),
+            own_vpcs,
+        };
+        let (name, spared) = (name.clone(), Vec::new());
+        let mut survey = Self { name, aws, settings, control_plane, parts, shells, owner, spared };
+        survey.spare_what_others_use().await?;
+        Ok(Ok(survey))
+    }
+
+    /// Whether another tool's cluster has the same name.
+    pub fn has_namesake(&self) -> bool {
+        self.owner.has_namesake
+    }
+
+    /// Whether there is nothing to remove, not even a leftover.
+    pub async fn is_empty(&self) -> Result<bool> {
+        let is_gone =
+            self.parts.is_empty() && self.shells.is_empty() && self.control_plane.is_none();
+        Ok(is_gone && !super::sweep::finds_any(&self.aws, &self.owner).await?)
+    }
+
+    pub fn stacks(&self) -> BTreeMap<&str, &DeployedStack> {
+        self.parts.iter().map(|(step, part)| (step.as_str(), &part.stack)).collect()
+    }
+
+    pub fn spared(&self) -> &[String] {
+        &self.spared
+    }
+
+    /// CloudFormation would take the routes from under another cluster before it failed on a subnet.
+    async fn spare_what_others_use(&mut self) -> Result<()> {
+        if self.owner.has_namesake {
+            let name = &self.name;
+            self.spared.push(format!("the EKS cluster {name}: no stack of eksmith's holds it"));
+        }
+        let tenants = self.tenants().await?;
+        if tenants.is_empty() {
+            return Ok(());
+        }
+        self.owner.own_vpcs.clear();
+        for Part { stack, .. } in [NETWORK, EGRESS].iter().filter_map(|it| self.parts.remove(*it)) {
+            let (stack, tenants) = (stack.name, tenants.join(" and the cluster "));
+            self.spared.push(format!("the stack {stack}: the cluster {tenants} is in its VPC"));
+        }
+        Ok(())
+    }
+
+    /// The other clusters in the VPC that eksmith made, known by the group that EKS gives each.
+    async fn tenants(&self) -> Result<Vec<String>> {
+        let vpcs: Vec<&str> = self.owner.own_vpcs.iter().map(String::as_str).collect();
+        let groups = ec2::matching("vpc-id", &vpcs, |filter| {
+            let call = self.aws.ec2.describe_security_groups().filters(filter);
+            call.into_paginator().items().send().try_collect()
+        });
+        let groups = groups.await.during("ec2:DescribeSecurityGroups")?;
+        let names: BTreeSet<&str> = (groups.iter())
+            .filter_map(|group| ec2::tag(group.tags(), EKS_CLUSTER_TAG))
+            .filter(|name| *name != self.name || self.owner.has_namesake)
+            .collect();
+        let mut tenants = Vec::new();
+        for name in names {
+            // Only on the region's own endpoint does silence prove that the group is a leftover.
+            if self.owner.on_another_endpoint || self.aws.describe_cluster(name).await?.is_some() {
+                tenants.push(name.to_owned());
+            }
+        }
+        Ok(tenants)
+    }
+}
+
+/// The stacks know best where the cluster is, but only a config knows the headers.
+fn endpoint(deployed: &Settings, identity: &Identity) -> Option<EksEndpoint> {
+    let configured = identity.direct_api.clone();
+    let recorded = deployed.direct_api.clone()?;
+    Some(configured.filter(|it| it.endpoint == recorded.endpoint).unwrap_or(recorded))
+}
+
+/// Without its headers an endpoint may hide the cluster, whose role and key would then go first.
+fn require_headers(settings: &Settings) -> Result<()> {
+    let has_headers = settings.direct_api.iter().any(|api| !api.headers.is_empty());
+    if has_headers || settings.header_names.is_empty() {
+        return Ok(());
+    }
+    let names = settings.header_names.join(", ");
+    Err(refusal(
+        format!(
+            "the control plane cannot be seen without the headers that it was made with: {names}"
+        ),
+        "run `destroy` with the cluster's config, or with `--name` and `--eks-header NAME=VALUE`",
+    ))
+}
+
+fn is_ours(cluster: &Cluster, parts: &BTreeMap<String, Part>, settings: &Settings) -> bool {
+    let tag = |key: &str| cluster.tags()?.get(key).map(String::as_str);
+    let stack = parts.get(CLUSTER_STEP).map(|part| part.stack.id.as_str());
+    let is_tagged = tag(CLUSTER_TAG) == cluster.name();
+    match (stack, tag(STACK_TAG)) {
+        (Some(ours), Some(its)) => ours == its,
+        (Some(_), None) => is_tagged,
+        (None, _) => is_tagged && settings.direct_api.is_some(),
+    }
+}
+
+fn protection(
+    identity: &Identity,
+    settings: &Settings,
+    control_plane: Option<&Cluster>,
+    parts: &BTreeMap<String, Part>,
+) -> Option<Protection> {
+    let cause = format!("the cluster {} has deletion protection", identity.name);
+    if identity.deletion_protection || settings.deletion_protection {
+        let fix = "set `controlPlane.deletionProtection: false`, deploy, and then destroy";
+        return Some(Protection { cause, fix });
+    }
+    if control_plane.is_some_and(|it| it.deletion_protection == Some(true)) {
+        let fix = "turn it off with `aws eks update-cluster-config --no-deletion-protection`";
+        return Some(Protection { cause, fix });
+    }
+    let guarded = parts.values().find(|part| part.stack.termination_protection)?;
+    Some(Protection {
+        cause: format!("the stack {} has termination protection", guarded.stack.name),
+        fix: "turn it off with `aws cloudformation update-termination-protection`",
+    })
+}
+
+/// The VPC in the stack `network`.
+async fn own_vpcs(aws: &Aws, parts: &BTreeMap<String, Part>) -> Result<BTreeSet<String>> {
+    let Some(network) = parts.get(NETWORK) else { return Ok(BTreeSet::new()) };
+    let resources = super::kept::resources(aws, network).await?;
+    let vpcs = resources.into_iter().filter(|it| it.resource_type() == Some("AWS::EC2::VPC"));
+    Ok(vpcs.filter_map(|vpc| vpc.physical_resource_id).collect())
+}
