@@ -28,7 +28,8 @@ def validate(operation: Operation, request: Json) -> None:
 def _violations(service: Service, shape: Json, value: Any, path: str) -> Iterator[tuple[str, str]]:
     measure = len(value) if isinstance(value, str | list | dict) else value
     quantity = "value" if measure is value else "length"
-    if "min" in shape and measure < shape["min"]:
+    # An empty map counts as one that was left out.
+    if "min" in shape and measure < shape["min"] and value != {}:
         yield path, f"have {quantity} greater than or equal to {shape['min']}"
     if "max" in shape and measure > shape["max"]:
         yield path, f"have {quantity} less than or equal to {shape['max']}"
