@@ -261,11 +261,12 @@ fn identity(wanted: &Identity, stacks: &BTreeMap<String, Held>, settings: Settin
     identity
 }
 
-/// The deployed kind and sizes, with the wanted way of rolling, which no resource holds.
+/// The deployed kind, version and sizes, with the wanted way of rolling, which no resource holds.
 fn group(record: &StackRecord, wanted: Option<&Stack>) -> Option<Group> {
     let deployed = record.group.as_ref()?;
     let mut group = wanted.and_then(|stack| stack.group.as_ref()).unwrap_or(deployed).clone();
     (group.managed, group.min, group.max) = (deployed.managed, deployed.min, deployed.max);
+    group.version.clone_from(&deployed.version);
     Some(group)
 }
 
