@@ -7,34 +7,20 @@ const HASH_LENGTH: usize = 8;
 
 /// The name in CloudFormation of a cluster's step.
 ///
-/// `eksmith-a-b-c` could be the step `c` of `a-b` or the step `b-c` of `a`. So the name is plain
-/// only where the split is certain, and ends in a hash of both parts otherwise.
+/// `eksmith-a-nodes-cluster` could be the step `nodes-cluster` of `a` or the step `cluster` of
+/// `a-nodes`. So where a cluster's name could be misread, a hash of both parts follows.
 pub fn stack_name(cluster: &str, step: &str) -> String {
     let plain = format!("eksmith-{cluster}-{step}");
-    let looks_like_a_step = cluster.split('-').skip(1).any(|word| STEP_WORDS.contains(&word));
-    let is_built_in = STEP_WORDS.contains(&step.split('-').next().unwrap_or_default());
+    let is_ambiguous = cluster.split('-').skip(1).any(|word| STEP_PREFIXES.contains(&word));
     let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-';
-    if is_built_in && !looks_like_a_step && plain.len() <= 128 && plain.chars().all(allowed) {
+    if !is_ambiguous && plain.len() <= 128 && plain.chars().all(allowed) {
         return plain;
     }
     with_hash(&plain, &format!("{cluster}/{step}"), 128, allowed)
 }
 
-/// The first word of every stack that eksmith names.
-const STEP_WORDS: [&str; 12] = [
-    "access",
-    "account",
-    "addon",
-    "auto",
-    "cluster",
-    "custom",
-    "egress",
-    "fargate",
-    "karpenter",
-    "network",
-    "nodes",
-    "resources",
-];
+/// The first word of every stack whose name has more than one.
+const STEP_PREFIXES: [&str; 5] = ["account", "addon", "custom", "nodes", "pool"];
 
 /// `wanted` if it obeys a service's rules, or else as much of it as does, with a hash of the whole.
 pub(crate) fn fit(wanted: &str, limit: usize, allowed: impl Fn(char) -> bool) -> String {

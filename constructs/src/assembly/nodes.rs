@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// The label that names its group on every node of a node group.
 pub const GROUP_LABEL: &str = "eksmith/node-group";
+/// The tag that names its group on every instance of a node group.
+pub const GROUP_TAG: &str = "eksmith:node-group";
 /// The logical id of a group's `AWS::EKS::Nodegroup` or `AWS::AutoScaling::AutoScalingGroup`.
 pub const GROUP_RESOURCE: &str = "Group";
 /// The output of a group's stack with the node group's or the Auto Scaling group's name.
@@ -18,7 +20,6 @@ pub struct Group {
     /// Whether EKS manages it; otherwise it is a bare Auto Scaling group.
     pub managed: bool,
     /// The Kubernetes minor version of its nodes.
-    #[serde(default)]
     pub version: String,
     /// The fewest nodes.
     pub min: u32,

@@ -49,12 +49,15 @@ pub struct Lock {
     /// The zones that offer each instance type. None do if the region lacks it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub offerings: BTreeMap<String, Vec<String>>,
-    /// The zones first given to `controlPlane` and to each group. Synthesis chooses these.
+    /// The zones first given to `network`, `controlPlane` and to each group. Synthesis chooses these.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub placements: BTreeMap<Path, Vec<String>>,
     /// The reservation of each group or pool.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub reservations: BTreeMap<Path, ReservationFact>,
+    /// The instance types first chosen for each group that describes them instead of naming them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub selections: BTreeMap<Path, Vec<String>>,
     /// Existing subnets, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub subnets: BTreeMap<String, SubnetFact>,
@@ -80,6 +83,7 @@ impl Default for Lock {
             offerings: BTreeMap::new(),
             placements: BTreeMap::new(),
             reservations: BTreeMap::new(),
+            selections: BTreeMap::new(),
             subnets: BTreeMap::new(),
             vpcs: BTreeMap::new(),
             zones: BTreeMap::new(),
