@@ -2,8 +2,15 @@
 
 from harness import attribute, ref, resource
 
-NODE_POLICIES = ("AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryPullOnly", "AmazonEKS_CNI_Policy")
-AUTO_MODE_POLICIES = [f"AmazonEKS{name}Policy" for name in ("Cluster", "Compute", "BlockStorage", "LoadBalancing", "Networking")]
+NODE_POLICIES = (
+    "AmazonEKSWorkerNodePolicy",
+    "AmazonEC2ContainerRegistryPullOnly",
+    "AmazonEKS_CNI_Policy",
+)
+AUTO_MODE_POLICIES = [
+    f"AmazonEKS{name}Policy"
+    for name in ("Cluster", "Compute", "BlockStorage", "LoadBalancing", "Networking")
+]
 IMAGE_PARAMETERS = {
     "bottlerocket": "/aws/service/bottlerocket/aws-k8s-1.36/x86_64/latest/image_id",
     "al2023": "/aws/service/eks/optimized-ami/1.36/amazon-linux-2023/x86_64/standard/recommended/image_id",
@@ -12,7 +19,11 @@ SERVICE_CIDR = "172.20.0.0/16"
 
 
 def role(service, *policies, **properties):
-    statement = {"Effect": "Allow", "Principal": {"Service": f"{service}.amazonaws.com"}, "Action": ["sts:AssumeRole", "sts:TagSession"]}
+    statement = {
+        "Effect": "Allow",
+        "Principal": {"Service": f"{service}.amazonaws.com"},
+        "Action": ["sts:AssumeRole", "sts:TagSession"],
+    }
     return resource(
         "IAM::Role",
         AssumeRolePolicyDocument={"Version": "2012-10-17", "Statement": [statement]},
@@ -26,14 +37,32 @@ def network():
     resources = {
         "Vpc": resource("EC2::VPC", CidrBlock="10.0.0.0/16", EnableDnsHostnames=True),
         "Gateway": resource("EC2::InternetGateway"),
-        "Attachment": resource("EC2::VPCGatewayAttachment", VpcId=ref("Vpc"), InternetGatewayId=ref("Gateway")),
+        "Attachment": resource(
+            "EC2::VPCGatewayAttachment", VpcId=ref("Vpc"), InternetGatewayId=ref("Gateway")
+        ),
         "Address": resource("EC2::EIP", Domain="vpc"),
-        "Nat": resource("EC2::NatGateway", needs=["Attachment"], SubnetId=ref("Public"), AllocationId=attribute("Address.AllocationId")),
+        "Nat": resource(
+            "EC2::NatGateway",
+            needs=["Attachment"],
+            SubnetId=ref("Public"),
+            AllocationId=attribute("Address.AllocationId"),
+        ),
     }
-    for table, target in (("Outside", {"GatewayId": ref("Gateway")}), ("Inside", {"NatGatewayId": ref("Nat")})):
+    for table, target in (
+        ("Outside", {"GatewayId": ref("Gateway")}),
+        ("Inside", {"NatGatewayId": ref("Nat")}),
+    ):
         resources[table] = resource("EC2::RouteTable", VpcId=ref("Vpc"))
-        resources[f"{table}Route"] = resource("EC2::Route", needs=["Attachment"], RouteTableId=ref(table), DestinationCidrBlock="0.0.0.0/0", **target)
-    for index, (subnet, table) in enumerate({"Public": "Outside", "A": "Inside", "B": "Inside", "Sealed": None}.items()):
+        resources[f"{table}Route"] = resource(
+            "EC2::Route",
+            needs=["Attachment"],
+            RouteTableId=ref(table),
+            DestinationCidrBlock="0.0.0.0/0",
+            **target,
+        )
+    for index, (subnet, table) in enumerate(
+        {"Public": "Outside", "A": "Inside", "B": "Inside", "Sealed": None}.items()
+    ):
         resources[subnet] = resource(
             "EC2::Subnet",
             VpcId=ref("Vpc"),
@@ -41,7 +70,9 @@ def network():
             AvailabilityZone={"Fn::Select": [index % 2, {"Fn::GetAZs": ""}]},
         )
         if table:
-            resources[f"{subnet}Link"] = resource("EC2::SubnetRouteTableAssociation", SubnetId=ref(subnet), RouteTableId=ref(table))
+            resources[f"{subnet}Link"] = resource(
+                "EC2::SubnetRouteTableAssociation", SubnetId=ref(subnet), RouteTableId=ref(table)
+            )
     return resources, {name: ref(name) for name in ("Vpc", "Public", "A", "B", "Sealed")}
 
 
@@ -60,8 +91,15 @@ def cluster(name, subnets, **properties):
         "Cluster": resource("EKS::Cluster", **settings | properties),
         "Cni": resource("EKS::Addon", ClusterName=ref("Cluster"), AddonName="vpc-cni"),
     }
-    attributes = ("Endpoint", "CertificateAuthorityData", "ClusterSecurityGroupId", "OpenIdConnectIssuerUrl")
-    return resources, {"Name": ref("Cluster")} | {key: attribute(f"Cluster.{key}") for key in attributes}
+    attributes = (
+        "Endpoint",
+        "CertificateAuthorityData",
+        "ClusterSecurityGroupId",
+        "OpenIdConnectIssuerUrl",
+    )
+    return resources, {"Name": ref("Cluster")} | {
+        key: attribute(f"Cluster.{key}") for key in attributes
+    }
 
 
 def bottlerocket(facts, extra=""):
@@ -111,7 +149,10 @@ def managed_group(facts, user_data=None, **properties):
         "Subnets": [facts["A"], facts["B"]],
         "InstanceTypes": ["m6i.large"],
         "ScalingConfig": {"MinSize": 2, "MaxSize": 4},
-        "LaunchTemplate": {"Id": ref("Template"), "Version": attribute("Template.LatestVersionNumber")},
+        "LaunchTemplate": {
+            "Id": ref("Template"),
+            "Version": attribute("Template.LatestVersionNumber"),
+        },
     }
     return {
         "Role": role("ec2", *NODE_POLICIES),
@@ -121,19 +162,34 @@ def managed_group(facts, user_data=None, **properties):
 
 
 def self_managed_group(facts, subnet="A", policies=NODE_POLICIES, **template):
-    template = {"InstanceType": "m6i.large", "IamInstanceProfile": {"Arn": attribute("Profile.Arn")}} | template
-    tag = {"Key": f"kubernetes.io/cluster/{facts['Name']}", "Value": "owned", "PropagateAtLaunch": True}
+    template = {
+        "InstanceType": "m6i.large",
+        "IamInstanceProfile": {"Arn": attribute("Profile.Arn")},
+    } | template
+    tag = {
+        "Key": f"kubernetes.io/cluster/{facts['Name']}",
+        "Value": "owned",
+        "PropagateAtLaunch": True,
+    }
     return {
         "Role": role("ec2", *policies),
         "Profile": resource("IAM::InstanceProfile", Roles=[ref("Role")]),
-        "Entry": resource("EKS::AccessEntry", ClusterName=facts["Name"], PrincipalArn=attribute("Role.Arn"), Type="EC2_LINUX"),
+        "Entry": resource(
+            "EKS::AccessEntry",
+            ClusterName=facts["Name"],
+            PrincipalArn=attribute("Role.Arn"),
+            Type="EC2_LINUX",
+        ),
         "Template": launch_template(facts, **template),
         "Group": resource(
             "AutoScaling::AutoScalingGroup",
             MinSize=1,
             MaxSize=2,
             VPCZoneIdentifier=[facts[subnet]],
-            LaunchTemplate={"LaunchTemplateId": ref("Template"), "Version": attribute("Template.LatestVersionNumber")},
+            LaunchTemplate={
+                "LaunchTemplateId": ref("Template"),
+                "Version": attribute("Template.LatestVersionNumber"),
+            },
             Tags=[tag],
         ),
     }

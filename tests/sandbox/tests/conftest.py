@@ -11,7 +11,11 @@ from harness import Sandbox, eventually
 def _no_real_account():
     for key in [key for key in os.environ if key.startswith("AWS_")]:
         del os.environ[key]
-    os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_CONFIG_FILE=os.devnull, AWS_SHARED_CREDENTIALS_FILE=os.devnull)
+    os.environ.update(
+        AWS_EC2_METADATA_DISABLED="true",
+        AWS_CONFIG_FILE=os.devnull,
+        AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    )
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +28,11 @@ def sandbox():
 @pytest.fixture(autouse=True)
 def _calm(sandbox):
     """Failures come quickly, and one test's trouble does not reach the next."""
-    sandbox.control("POST", "/timing", patience=dict.fromkeys(("addon", "capacity", "dependency", "drain"), 0.5) | {"join": 5})
+    sandbox.control(
+        "POST",
+        "/timing",
+        patience=dict.fromkeys(("addon", "capacity", "dependency", "drain"), 0.5) | {"join": 5},
+    )
     sandbox.control("POST", "/faults")
     sandbox.control("DELETE", "/failures")
     sandbox.control("DELETE", "/shortages")
@@ -50,13 +58,17 @@ class Cluster(dict):
         self.update(sandbox.deploy(f"{name}-network", *blueprints.network()))
         self.template = blueprints.cluster(name, [self["A"], self["B"]], **properties)
         self.update(sandbox.deploy(f"{name}-cluster", *self.template))
-        self.kubeconfig = "--kubeconfig=" + sandbox.control("GET", f"/clusters/{name}/kubeconfig")["path"]
+        self.kubeconfig = (
+            "--kubeconfig=" + sandbox.control("GET", f"/clusters/{name}/kubeconfig")["path"]
+        )
 
     def kubectl(self, *arguments, **options):
         return self.sandbox.run("kubectl", self.kubeconfig, *arguments, **options)
 
     def apply(self, *items):
-        self.kubectl("apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+        self.kubectl(
+            "apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+        )
 
     def items(self, path):
         return self.sandbox.control("GET", f"/clusters/{self['Name']}{path}")["items"]
@@ -65,7 +77,10 @@ class Cluster(dict):
         return [
             item
             for item in self.items(collection)
-            if any(c["type"] == "Ready" and c["status"] == "True" for c in item["status"].get("conditions", []))
+            if any(
+                c["type"] == "Ready" and c["status"] == "True"
+                for c in item["status"].get("conditions", [])
+            )
         ]
 
     def wait_for_ready(self, collection, count):

@@ -66,11 +66,15 @@ class Sandbox:
 
     def control(self, method, path, **body):
         url = self.env["EKSMITH_SANDBOX"] + path
-        with LOCAL_ONLY.open(urllib.request.Request(url, json.dumps(body).encode(), method=method)) as reply:
+        with LOCAL_ONLY.open(
+            urllib.request.Request(url, json.dumps(body).encode(), method=method)
+        ) as reply:
             return json.load(reply)
 
     def run(self, *command, stdin=None, check=True):
-        result = subprocess.run(command, env=os.environ | self.env, input=stdin, capture_output=True, text=True)
+        result = subprocess.run(
+            command, env=os.environ | self.env, input=stdin, capture_output=True, text=True
+        )
         assert result.returncode == 0 or not check, result.stderr
         return result
 
@@ -91,11 +95,16 @@ class Sandbox:
 
     def failures(self, name):
         events = self.cloudformation.describe_stack_events(StackName=name)["StackEvents"]
-        return " ".join(e["ResourceStatusReason"] for e in events if e["ResourceStatus"].endswith("FAILED"))
+        return " ".join(
+            e["ResourceStatusReason"] for e in events if e["ResourceStatus"].endswith("FAILED")
+        )
 
     def plan(self, name, resources, outputs=None, **options):
         live = [stack["StackName"] for stack in self.cloudformation.describe_stacks()["Stacks"]]
-        template = {"Resources": resources, "Outputs": {key: {"Value": value} for key, value in (outputs or {}).items()}}
+        template = {
+            "Resources": resources,
+            "Outputs": {key: {"Value": value} for key, value in (outputs or {}).items()},
+        }
         request = {
             "StackName": name,
             "ChangeSetName": f"plan-{uuid.uuid4()}",
@@ -122,7 +131,9 @@ class Sandbox:
     def deploy(self, name, resources, outputs=None, **options):
         status = self.attempt(name, resources, outputs, **options)
         assert status in ("CREATE_COMPLETE", "UPDATE_COMPLETE"), self.failures(name)
-        return {item["OutputKey"]: item["OutputValue"] for item in self.stack(name).get("Outputs", [])}
+        return {
+            item["OutputKey"]: item["OutputValue"] for item in self.stack(name).get("Outputs", [])
+        }
 
     def destroy(self, name, **options):
         identifier = self.stack(name)["StackId"]

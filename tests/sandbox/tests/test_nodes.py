@@ -10,14 +10,23 @@ NODES = "/api/v1/nodes"
 def problem_of(sandbox, stack):
     def look():
         instances = sandbox.control("GET", "/instances")
-        return next((i["problem"] for i in instances if i["tags"].get("aws:cloudformation:stack-name") == stack), None)
+        return next(
+            (
+                i["problem"]
+                for i in instances
+                if i["tags"].get("aws:cloudformation:stack-name") == stack
+            ),
+            None,
+        )
 
     return eventually(look)
 
 
 def test_a_sound_node_is_ready_with_its_own_settings(sandbox, cluster, scratch):
     user_data = blueprints.nodeadm(cluster)
-    sandbox.deploy(scratch, blueprints.self_managed_group(cluster, user_data=user_data, family="al2023"))
+    sandbox.deploy(
+        scratch, blueprints.self_managed_group(cluster, user_data=user_data, family="al2023")
+    )
     (node,) = cluster.wait_for_ready(NODES, 1)
     assert node["spec"]["providerID"].startswith("aws:///us-west-2b/i-")
     assert node["spec"]["taints"] == [{"key": "gpu", "effect": "NoSchedule"}]
@@ -30,9 +39,22 @@ def test_a_sound_node_is_ready_with_its_own_settings(sandbox, cluster, scratch):
     [
         (lambda c: {"user_data": blueprints.nodeadm(c)}, "not valid for bottlerocket"),
         (lambda c: {"user_data": blueprints.bottlerocket(c, "[settings.kubernetes]")}, "twice"),
-        (lambda c: {"user_data": blueprints.bottlerocket(c | {"Endpoint": "x"})}, "wrong cluster endpoint"),
-        (lambda c: {"user_data": blueprints.nodeadm(c, "10.0.0.0/16"), "family": "al2023"}, "service CIDR"),
-        (lambda c: {"user_data": blueprints.bottlerocket(c, 'node-labels."node-role.kubernetes.io/x" = ""')}, "may not set"),
+        (
+            lambda c: {"user_data": blueprints.bottlerocket(c | {"Endpoint": "x"})},
+            "wrong cluster endpoint",
+        ),
+        (
+            lambda c: {"user_data": blueprints.nodeadm(c, "10.0.0.0/16"), "family": "al2023"},
+            "service CIDR",
+        ),
+        (
+            lambda c: {
+                "user_data": blueprints.bottlerocket(
+                    c, 'node-labels."node-role.kubernetes.io/x" = ""'
+                )
+            },
+            "may not set",
+        ),
         (lambda c: {"subnet": "Sealed"}, "no way to ec2"),
         (lambda c: {"subnet": "Public"}, "no way to ec2"),
         (lambda c: {"SecurityGroupIds": []}, "reach the control plane"),
@@ -53,7 +75,9 @@ def test_a_node_needs_an_access_entry(sandbox, cluster, scratch):
 
 
 def test_a_node_is_not_ready_while_the_cni_cannot_work(sandbox, cluster, scratch):
-    sandbox.deploy(scratch, blueprints.self_managed_group(cluster, policies=blueprints.NODE_POLICIES[:2]))
+    sandbox.deploy(
+        scratch, blueprints.self_managed_group(cluster, policies=blueprints.NODE_POLICIES[:2])
+    )
     eventually(lambda: "aws-node is not allowed" in problem_of(sandbox, scratch))
     assert cluster.ready(NODES) == []
 
@@ -61,11 +85,20 @@ def test_a_node_is_not_ready_while_the_cni_cannot_work(sandbox, cluster, scratch
 def efa_group(cluster, device_index):
     groups = [cluster["ClusterSecurityGroupId"], ref("Fabric")]
     interfaces = [
-        {"NetworkCardIndex": card, "DeviceIndex": device_index(card), "InterfaceType": "efa", "Groups": groups}
+        {
+            "NetworkCardIndex": card,
+            "DeviceIndex": device_index(card),
+            "InterfaceType": "efa",
+            "Groups": groups,
+        }
         for card in range(32)
     ]
-    resources = blueprints.self_managed_group(cluster, InstanceType="p5.48xlarge", NetworkInterfaces=interfaces)
-    return resources | {"Fabric": resource("EC2::SecurityGroup", GroupDescription="EFA", VpcId=cluster["Vpc"])}
+    resources = blueprints.self_managed_group(
+        cluster, InstanceType="p5.48xlarge", NetworkInterfaces=interfaces
+    )
+    return resources | {
+        "Fabric": resource("EC2::SecurityGroup", GroupDescription="EFA", VpcId=cluster["Vpc"])
+    }
 
 
 def test_device_indexes_stay_inside_each_card(sandbox, cluster, scratch):
@@ -76,10 +109,14 @@ def test_device_indexes_stay_inside_each_card(sandbox, cluster, scratch):
 def test_efa_needs_a_group_that_names_itself_both_ways(sandbox, cluster, scratch):
     rule = {"GroupId": ref("Fabric"), "IpProtocol": "-1"}
     resources = efa_group(cluster, lambda card: min(card, 1))
-    resources["In"] = resource("EC2::SecurityGroupIngress", SourceSecurityGroupId=ref("Fabric"), **rule)
+    resources["In"] = resource(
+        "EC2::SecurityGroupIngress", SourceSecurityGroupId=ref("Fabric"), **rule
+    )
     sandbox.deploy(scratch, resources)
     assert "EFA" in problem_of(sandbox, scratch)
-    resources["Out"] = resource("EC2::SecurityGroupEgress", DestinationSecurityGroupId=ref("Fabric"), **rule)
+    resources["Out"] = resource(
+        "EC2::SecurityGroupEgress", DestinationSecurityGroupId=ref("Fabric"), **rule
+    )
     sandbox.deploy(scratch, resources)
     cluster.wait_for_ready(NODES, 1)
 
@@ -92,17 +129,26 @@ def test_a_shortage_fails_the_group(sandbox, cluster, scratch):
 
 def test_a_managed_group_fails_when_no_node_joins(sandbox, cluster, scratch):
     sandbox.control("POST", "/timing", patience={"join": 0.5})
-    assert sandbox.attempt(scratch, blueprints.managed_group(cluster, "[settings]")) == "ROLLBACK_COMPLETE"
+    assert (
+        sandbox.attempt(scratch, blueprints.managed_group(cluster, "[settings]"))
+        == "ROLLBACK_COMPLETE"
+    )
     assert "NodeCreationFailure" in sandbox.failures(scratch)
 
 
 def test_a_managed_group_rolls_only_when_nothing_else_changes(sandbox, cluster, scratch):
     sandbox.deploy(scratch, blueprints.managed_group(cluster))
     edited = blueprints.managed_group(cluster, blueprints.bottlerocket(cluster, "max-pods = 20"))
-    assert sandbox.attempt(scratch, edited, Tags=[{"Key": "a", "Value": "b"}]) == "UPDATE_ROLLBACK_COMPLETE"
+    assert (
+        sandbox.attempt(scratch, edited, Tags=[{"Key": "a", "Value": "b"}])
+        == "UPDATE_ROLLBACK_COMPLETE"
+    )
     assert "cannot be combined" in sandbox.failures(scratch)
     sandbox.deploy(scratch, edited)
-    assert [node["status"]["capacity"]["pods"] for node in cluster.wait_for_ready(NODES, 2)] == ["20", "20"]
+    assert [node["status"]["capacity"]["pods"] for node in cluster.wait_for_ready(NODES, 2)] == [
+        "20",
+        "20",
+    ]
 
 
 def test_a_managed_group_keeps_its_live_size_and_respects_budgets(sandbox, cluster, scratch):
@@ -112,10 +158,17 @@ def test_a_managed_group_keeps_its_live_size_and_respects_budgets(sandbox, clust
     assert "Minimum capacity 2 can't be greater than desired size 1" in sandbox.failures(scratch)
 
     spec = {"minAvailable": 1, "selector": {"matchLabels": {"app": "precious"}}}
-    budget = {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": "precious"}, "spec": spec}
+    budget = {
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"name": "precious"},
+        "spec": spec,
+    }
     cluster.apply(blueprints.deployment("precious"), budget)
     cluster.wait_for_ready("/api/v1/namespaces/default/pods", 1)
-    edited = blueprints.managed_group(cluster, blueprints.bottlerocket(cluster, "max-pods = 20"), **small)
+    edited = blueprints.managed_group(
+        cluster, blueprints.bottlerocket(cluster, "max-pods = 20"), **small
+    )
     assert sandbox.attempt(scratch, edited) != "UPDATE_COMPLETE"
     assert "PodEvictionFailure" in sandbox.failures(scratch)
     cluster.kubectl("delete", "deployment,pdb", "precious")
@@ -127,4 +180,6 @@ def test_coredns_needs_a_node(sandbox, cluster, scratch):
     assert "DEGRADED" in sandbox.failures(scratch)
     sandbox.destroy(scratch)
     sandbox.control("POST", "/timing")
-    sandbox.deploy(scratch, blueprints.managed_group(cluster) | {"Dns": dns | {"DependsOn": ["Group"]}})
+    sandbox.deploy(
+        scratch, blueprints.managed_group(cluster) | {"Dns": dns | {"DependsOn": ["Group"]}}
+    )

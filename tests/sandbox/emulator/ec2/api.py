@@ -170,6 +170,9 @@ def get_console_output(region: Region, request: Json) -> Json:
 def terminate_instances(region: Region, request: Json) -> Json:
     changes = []
     for instance in [region.ec2.instances.require(item) for item in request["InstanceIds"]]:
+        if "Operator" in instance:
+            message = f"The instance {instance['InstanceId']} is managed by EKS Auto Mode."
+            raise AwsError("OperationNotPermitted", message)
         change = {"InstanceId": instance["InstanceId"], "PreviousState": instance["State"]}
         instances.terminate(region, instance)
         changes.append(change | {"CurrentState": instance["State"]})

@@ -6,6 +6,8 @@ from functools import partial
 from emulator import turns
 from emulator.eks import addons
 from emulator.eks.model import Cluster
+from emulator.karpenter.controller import Controller
+from emulator.karpenter.flavors import AUTO_MODE, KARPENTER
 from emulator.kubernetes import load_balancers, pods
 from emulator.kubernetes.fargate import Fargate
 from emulator.kubernetes.nodes import Nodes
@@ -21,6 +23,8 @@ def run(region: Region, cluster: Cluster) -> None:
         Nodes(region, cluster).reconcile,
         Fargate(region, cluster).reconcile,
         partial(pods.reconcile, region, cluster),
+        Controller(region, cluster, KARPENTER).reconcile,
+        Controller(region, cluster, AUTO_MODE).reconcile,
         partial(load_balancers.reconcile, region, cluster),
         partial(addons.refresh_health, cluster),
     ]

@@ -1,0 +1,18 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  # The stand-in kubelet knows a device plugin by its name.
+  name: aws-efa-k8s-device-plugin
+spec:
+  selector:
+    matchLabels: {name: aws-efa-k8s-device-plugin}
+  template:
+    metadata:
+      labels: {name: aws-efa-k8s-device-plugin}
+    spec:
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      affinity: {{ toJson .Values.affinity }}
+      tolerations: {{ toJson .Values.tolerations }}
+      containers:
+        - name: plugin
+          image: {{ .Values.image.repository }}

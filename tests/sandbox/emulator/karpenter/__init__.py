@@ -1,0 +1,1 @@
+"""A stand-in for Karpenter, and for the copy of it that EKS runs in Auto Mode."""

@@ -1,0 +1,223 @@
+"""Karpenter, Auto Mode, Fargate and load balancers act only as the real ones could."""
+
+import json
+
+import blueprints
+import pytest
+from harness import attribute, eventually, ref, resource
+
+from emulator.kubernetes.pods import KARPENTER_ACTIONS
+
+NODES = "/api/v1/nodes"
+PODS = "/api/v1/namespaces/default/pods"
+CLAIMS = "/apis/karpenter.sh/v1/nodeclaims"
+POOLS = "/apis/karpenter.sh/v1/nodepools"
+
+
+def pool(name, group, kind, requirements=(), **spec):
+    node = {
+        "nodeClassRef": {"group": group, "kind": kind, "name": "default"},
+        "requirements": requirements,
+    }
+    return {
+        "apiVersion": "karpenter.sh/v1",
+        "kind": "NodePool",
+        "metadata": {"name": name},
+        "spec": {"template": {"spec": node}} | spec,
+    }
+
+
+def spread(name, replicas, **pod):
+    term = {
+        "topologyKey": "kubernetes.io/hostname",
+        "labelSelector": {"matchLabels": {"app": name}},
+    }
+    affinity = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    return blueprints.deployment(name, replicas, affinity=affinity, **pod)
+
+
+def fargate_profile(cluster, namespace, subnet="A"):
+    return resource(
+        "EKS::FargateProfile",
+        ClusterName=cluster["Name"],
+        PodExecutionRoleArn=attribute("PodRole.Arn"),
+        Subnets=[cluster[subnet]],
+        Selectors=[{"Namespace": namespace}],
+    )
+
+
+def karpenter_on_fargate(cluster):
+    host = cluster["OpenIdConnectIssuerUrl"].removeprefix("https://")
+    trust = {
+        "Effect": "Allow",
+        "Action": "sts:AssumeRoleWithWebIdentity",
+        "Principal": {"Federated": ref("Provider")},
+        "Condition": {"StringEquals": {f"{host}:sub": "system:serviceaccount:karpenter:karpenter"}},
+    }
+    allow = {"Effect": "Allow", "Action": KARPENTER_ACTIONS, "Resource": "*"}
+    resources = {
+        "PodRole": blueprints.role("eks-fargate-pods"),
+        "Profile": fargate_profile(cluster, "karpenter"),
+        "Provider": resource(
+            "IAM::OIDCProvider", Url=f"https://{host}", ClientIdList=["sts.amazonaws.com"]
+        ),
+        "Controller": resource(
+            "IAM::Role",
+            AssumeRolePolicyDocument={"Statement": [trust]},
+            Policies=[{"PolicyName": "controller", "PolicyDocument": {"Statement": [allow]}}],
+        ),
+        "Node": blueprints.role("ec2", *blueprints.NODE_POLICIES),
+        "Entry": resource(
+            "EKS::AccessEntry",
+            ClusterName=cluster["Name"],
+            PrincipalArn=attribute("Node.Arn"),
+            Type="EC2_LINUX",
+        ),
+    }
+    return resources, {"Controller": attribute("Controller.Arn"), "Node": ref("Node")}
+
+
+def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch):
+    roles = sandbox.deploy(scratch, *karpenter_on_fargate(cluster))
+
+    def helm(*arguments, **values):
+        sandbox.run(
+            "helm",
+            cluster.kubeconfig,
+            "--namespace=karpenter",
+            *arguments,
+            stdin=json.dumps(values),
+        )
+
+    def install(chart, *flags, **values):
+        reference = f"oci://public.ecr.aws/karpenter/{chart}"
+        helm(
+            "upgrade",
+            "--install",
+            chart,
+            reference,
+            "--version",
+            "1.14.1",
+            "--create-namespace",
+            "--values=-",
+            *flags,
+            **values,
+        )
+
+    values = {
+        "settings": {"clusterName": cluster["Name"]},
+        "serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": roles["Controller"]}},
+    }
+    install("karpenter-crd", "--wait")
+    install("karpenter", **values)
+    eventually(lambda: "CoreDNS" in json.dumps(cluster.items("/api/v1/namespaces/karpenter/pods")))
+    install("karpenter", "--wait", dnsPolicy="Default", **values)
+
+    spec = {
+        "role": roles["Node"],
+        "amiSelectorTerms": [{"alias": "bottlerocket@latest"}],
+        "subnetSelectorTerms": [{"id": cluster["A"]}, {"id": cluster["B"]}],
+        "securityGroupSelectorTerms": [{"tags": {"aws:eks:cluster-name": cluster["Name"]}}],
+    }
+    node_class = {
+        "apiVersion": "karpenter.k8s.aws/v1",
+        "kind": "EC2NodeClass",
+        "metadata": {"name": "default"},
+        "spec": spec,
+    }
+    arm = {"key": "kubernetes.io/arch", "operator": "In", "values": ["arm64"]}
+    cluster.apply(
+        node_class, pool("arm", "karpenter.k8s.aws", "EC2NodeClass", [arm]), spread("pair", 2)
+    )
+    cluster.wait_for_ready(PODS, 2)
+    claims = cluster.wait_for_ready(CLAIMS, 2)
+    assert {claim["metadata"]["labels"]["kubernetes.io/arch"] for claim in claims} == {"arm64"}
+
+    helm("uninstall", "karpenter", "--wait")
+    eventually(lambda: not cluster.items("/api/v1/namespaces/karpenter/pods"))
+    cluster.kubectl(
+        "delete", "nodepool/arm", "ec2nodeclass/default", "deployment/pair", "--wait=false"
+    )
+    assert cluster.kubectl(
+        "wait", "--for=delete", "ec2nodeclass/default", "--timeout=1s", check=False
+    ).returncode
+    assert len(sandbox.control("GET", "/instances")) == 2
+
+    install("karpenter", "--wait", dnsPolicy="Default", **values)
+    cluster.kubectl("wait", "--for=delete", "ec2nodeclass/default", "--timeout=90s")
+    assert sandbox.control("GET", "/instances") == []
+    helm("uninstall", "karpenter")
+
+
+@pytest.mark.parametrize(
+    ("subnet", "expected"),
+    [("A", "currently has Fargate profile"), ("Public", "not a private subnet")],
+)
+def test_fargate_profiles_come_one_at_a_time_and_in_private_subnets(
+    sandbox, cluster, scratch, subnet, expected
+):
+    profiles = {name.title(): fargate_profile(cluster, name, subnet) for name in ("one", "two")}
+    assert (
+        sandbox.attempt(scratch, profiles | {"PodRole": blueprints.role("eks-fargate-pods")})
+        == "ROLLBACK_COMPLETE"
+    )
+    assert expected in sandbox.failures(scratch)
+
+
+def test_auto_mode_makes_nodes_and_a_load_balancer_holds_the_network(sandbox, new_cluster, name):
+    before = sandbox.control("GET", "/inventory")
+    cluster = new_cluster()
+    resources, outputs = cluster.template
+    resources["NodeRole"] = blueprints.role(
+        "ec2", "AmazonEKSWorkerNodeMinimalPolicy", "AmazonEC2ContainerRegistryPullOnly"
+    )
+    settings = resources["Cluster"]["Properties"]
+    settings["ComputeConfig"] = {
+        "Enabled": True,
+        "NodePools": ["general-purpose"],
+        "NodeRoleArn": attribute("NodeRole.Arn"),
+    }
+    assert sandbox.attempt(f"{name}-cluster", resources, outputs) == "UPDATE_ROLLBACK_COMPLETE"
+    assert "fully enabled or fully disabled" in sandbox.failures(f"{name}-cluster")
+    settings["StorageConfig"] = {"BlockStorage": {"Enabled": True}}
+    settings["KubernetesNetworkConfig"]["ElasticLoadBalancing"] = {"Enabled": True}
+    sandbox.deploy(f"{name}-cluster", resources, outputs)
+
+    cluster.apply(spread("trio", 3, nodeSelector={"karpenter.sh/nodepool": "general-purpose"}))
+    cluster.apply(pool("static", "eks.amazonaws.com", "NodeClass", replicas=1))
+    cluster.wait_for_ready(PODS, 3)
+    nodes = cluster.wait_for_ready(NODES, 4)
+    assert {node["metadata"]["labels"]["eks.amazonaws.com/compute-type"] for node in nodes} == {
+        "auto"
+    }
+
+    for service in ("tidy", "forgotten"):
+        cluster.kubectl("create", "service", "loadbalancer", service, "--tcp=80")
+        cluster.kubectl(
+            "wait", f"service/{service}", "--for=jsonpath={.status.loadBalancer.ingress}"
+        )
+    cluster.kubectl("delete", "service", "tidy")
+    assert cluster.destroy() == ["DELETE_COMPLETE", "DELETE_FAILED"]
+
+    ec2, in_vpc = sandbox.client("ec2"), [{"Name": "vpc-id", "Values": [cluster["Vpc"]]}]
+    (interface,) = ec2.describe_network_interfaces(Filters=in_vpc)["NetworkInterfaces"]
+    sandbox.control("DELETE", f"/load-balancers/{interface['Description'].split()[1]}")
+    assert sandbox.destroy(f"{name}-network") == "DELETE_COMPLETE"
+    assert sandbox.control("GET", "/inventory") == before
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        ("aws-efa-k8s-device-plugin", "--repo", "https://aws.github.io/eks-charts"),
+        ("nvidia-device-plugin", "--repo=https://nvidia.github.io/k8s-device-plugin"),
+        ("oci://public.ecr.aws/neuron/neuron-helm-chart",),
+        ("oci://registry.example.com/charts/hello",),
+    ],
+)
+def test_remote_charts_have_stand_ins(sandbox, reference):
+    assert (
+        "version: 9.8.7"
+        in sandbox.run("helm", "show", "chart", *reference, "--version=9.8.7").stdout
+    )
+    assert "apps/v1" in sandbox.run("helm", "template", "release", *reference).stdout
