@@ -190,7 +190,7 @@ def publish_addon_version(region: Region, body: Json) -> None:
 
 @route("POST /images")
 def register_image(region: Region, body: Json) -> Json:
-    image_id = body.get("id") or new_id("ami")
+    image_id: str = body.get("id") or new_id("ami")
     image = images.describe(
         image_id,
         body.get("name", image_id),

@@ -13,7 +13,9 @@ AUTO_MODE_POLICIES = [
 ]
 IMAGE_PARAMETERS = {
     "bottlerocket": "/aws/service/bottlerocket/aws-k8s-1.36/x86_64/latest/image_id",
-    "al2023": "/aws/service/eks/optimized-ami/1.36/amazon-linux-2023/x86_64/standard/recommended/image_id",
+    "al2023": (
+        "/aws/service/eks/optimized-ami/1.36/amazon-linux-2023/x86_64/standard/recommended/image_id"
+    ),
 }
 SERVICE_CIDR = "172.20.0.0/16"
 

@@ -81,7 +81,8 @@ def terminate_instance_in_auto_scaling_group(region: Region, request: Json) -> J
                     _decrement(group, 1)
                 return {"Activity": groups.retire(region, group, member)}
     raise validation_error(
-        f"Instance Id not found - No managed instance found for instance ID: {request.get('InstanceId')}"
+        "Instance Id not found - No managed instance found for instance ID: "
+        f"{request.get('InstanceId')}"
     )
 
 

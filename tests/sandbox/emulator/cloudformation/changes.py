@@ -52,7 +52,8 @@ class Preview:
         for name, value in self._outputs.items():
             if isinstance(value, dict | list):
                 raise validation_error(
-                    f"Template format error: The Value field of output {name} must evaluate to a String."
+                    f"Template format error: The Value field of output {name} must "
+                    "evaluate to a String."
                 )
 
     @property

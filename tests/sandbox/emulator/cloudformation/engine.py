@@ -34,11 +34,12 @@ class Engine:
 
     def create(self, deployment: Deployment, on_failure: str) -> None:
         stack = self._stack
-        if self._converge(deployment):
+        created, reason = self._converge(deployment), self._failure("create")
+        if stack.status == "DELETE_IN_PROGRESS":
+            self.delete([])
+        elif created:
             stack.set_status("CREATE_COMPLETE")
-            return
-        reason = self._failure("create")
-        if on_failure == "DO_NOTHING":
+        elif on_failure == "DO_NOTHING":
             stack.set_status("CREATE_FAILED", reason)
         elif on_failure == "DELETE":
             stack.set_status("DELETE_IN_PROGRESS", f"{reason} Delete requested by user.")
@@ -84,6 +85,9 @@ class Engine:
         else:
             stack.set_status("DELETE_FAILED", self._failure("delete"))
 
+    def _is_halted(self) -> bool:
+        return bool(self._failed) or self._stack.status == "DELETE_IN_PROGRESS"
+
     def _failure(self, action: str) -> str:
         return f"The following resource(s) failed to {action}: [{', '.join(self._failed)}]."
 
@@ -108,7 +112,7 @@ class Engine:
             return self._provide(scope, blank)
 
         self._failed = []
-        if not _walk(needs, provide, lambda: bool(self._failed)):
+        if not _walk(needs, provide, self._is_halted):
             return False
         self._stack.outputs = [
             {
@@ -134,7 +138,10 @@ class Engine:
         except AwsError as error:
             problems = [error.message]
         if problems:
-            reason = f"Properties validation failed for resource {name} with message: {'; '.join(problems)}"
+            reason = (
+                f"Properties validation failed for resource {name} with message: "
+                f"{'; '.join(problems)}"
+            )
             failed = stack.resources.setdefault(name, wanted)
             return self._fail(failed, "UPDATE_FAILED" if current else "CREATE_FAILED", reason)
         if current is None or not current.physical_id:
@@ -228,7 +235,7 @@ class Engine:
         cloud, stack = self._region.cloud, self._stack
         cancellable = action != "delete" and not self._rolling_back
         handler = handler_for(
-            self._region, stack, resource, lambda: cancellable and bool(self._failed)
+            self._region, stack, resource, lambda: cancellable and self._is_halted()
         )
         try:
             if not handler.is_paced_by_its_service:
@@ -275,7 +282,7 @@ def _walk(
     needs: dict[Any, set[Any]], visit: Callable[[Any], bool], halted: Callable[[], bool]
 ) -> bool:
     """Visits each node once all that it needs has succeeded, as many at a time as can be."""
-    waiting, running, succeeded = dict(needs), set(), set[Any]()
+    waiting, running, succeeded = dict(needs), set[Any](), set[Any]()
 
     def run(node: Any) -> None:
         try:

@@ -60,7 +60,8 @@ def delete_stack(region: Region, request: Json) -> None:
         raise validation_error(
             f"Stack [{stack.name}] cannot be deleted while TerminationProtection is enabled"
         )
-    if stack.is_busy:
+    is_creating = stack.status == "CREATE_IN_PROGRESS"
+    if stack.is_busy and not is_creating:
         raise validation_error(
             f"Stack [{stack.name}] cannot be deleted while in status {stack.status}"
         )
@@ -76,8 +77,10 @@ def delete_stack(region: Region, request: Json) -> None:
         )
     stacks.begin(stack, "DELETE_STACK", "DeleteStack", token)
     stack.set_status("DELETE_IN_PROGRESS", "User Initiated")
-    engine = Engine(region, stack)
-    turns.spawn(lambda: engine.delete(retained))
+    # A creation notices the new status, cancels its work, and does the deletion itself.
+    if not is_creating:
+        engine = Engine(region, stack)
+        turns.spawn(lambda: engine.delete(retained))
 
 
 @operation("cloudformation")

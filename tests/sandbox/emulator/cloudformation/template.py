@@ -212,7 +212,8 @@ def _check_references(region: str, template: Template) -> None:
             schema = schemas.schema_of(region, resources[name]["Type"])
             if attribute is not None and not schema.has_attribute(attribute):
                 raise validation_error(
-                    f"Template error: resource {name} does not support attribute type {attribute} in Fn::GetAtt"
+                    f"Template error: resource {name} does not support attribute type "
+                    f"{attribute} in Fn::GetAtt"
                 )
     try:
         template.order()

@@ -27,7 +27,10 @@ def matching(records: Iterable[Json], request: Json, filters: str) -> list[Json]
     paths = dict(_name_and_path(entry) for entry in filters.split())
     given = request.get("Filters", [])
     if len(values_at(request, "Filters.Values")) > MOST_FILTER_VALUES:
-        message = f"The maximum number of filter values specified on a single call is {MOST_FILTER_VALUES}"
+        message = (
+            "The maximum number of filter values specified on a single call is "
+            f"{MOST_FILTER_VALUES}"
+        )
         raise AwsError("FilterLimitExceeded", message)
     for name in values_at(request, "Filters.Name"):
         if name not in paths and not name.startswith("tag:") and name != "tag-key":

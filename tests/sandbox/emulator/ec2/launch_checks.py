@@ -34,7 +34,8 @@ def check_launch(region: Region, data: Json, type_name: str) -> Json:
     if details["NetworkInfo"]["EnaSupport"] == "required" and not image["EnaSupport"]:
         raise _conflict(
             "Enhanced networking with the Elastic Network Adapter (ENA) is required for the "
-            f"'{type_name}' instance type. Ensure that you are using an AMI that is enabled for ENA."
+            f"'{type_name}' instance type. Ensure that you are using an AMI that is "
+            "enabled for ENA."
         )
     profile = data.get("IamInstanceProfile")
     if profile and not iam.find_instance_profile(region, profile):

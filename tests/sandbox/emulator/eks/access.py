@@ -79,7 +79,7 @@ def _policy_prefix(region: Region) -> str:
 def _add(region: Region, cluster: Cluster, request: Json) -> Json:
     principal, kind = request["principalArn"], request.get("type", "STANDARD")
     name = principal.rpartition("/")[2]
-    entry = clusters.new_part(
+    entry: Json = clusters.new_part(
         region, cluster, "accessEntryArn", "access-entry", f"role/{name}", request
     ) | {
         "principalArn": principal,

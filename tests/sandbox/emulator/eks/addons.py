@@ -133,7 +133,8 @@ def _health(cluster: Cluster, record: Json) -> bool | Obstacle:
     ]
     for reason in filter(None, map(objects.why_waiting, pods)):
         return Obstacle(
-            f"The add-on is unhealthy because it doesn't have the desired number of replicas: {reason}"
+            "The add-on is unhealthy because it doesn't have the desired number of "
+            f"replicas: {reason}"
         )
     return bool(pods) and all(map(objects.is_ready, pods))
 
@@ -197,7 +198,8 @@ def create_addon(region: Region, request: Json) -> Json:
     cluster, name = clusters.require_running(region, request), request["addonName"]
     if name not in versions.ADDONS:
         raise invalid_parameter(
-            f"Addon {name} specified is not supported in {cluster.record['version']} kubernetes version"
+            f"Addon {name} specified is not supported in {cluster.record['version']} "
+            "kubernetes version"
         )
     if name in cluster.addons:
         raise clusters.in_use("Addon already exists.")

@@ -157,7 +157,8 @@ def update_cluster_version(region: Region, request: Json) -> Json:
     versions.check_supported(version)
     if minor_of(version) != cluster.minor + 1:
         raise invalid_parameter(
-            f"Unsupported Kubernetes minor version update from {cluster.record['version']} to {version}"
+            "Unsupported Kubernetes minor version update from "
+            f"{cluster.record['version']} to {version}"
         )
     for node in cluster.plane.nodes.all():
         if (

@@ -105,7 +105,8 @@ def _check_network(region: Region, record: Json) -> None:
             raise AwsError(
                 "UnsupportedAvailabilityZoneException",
                 f"Cannot create cluster '{record['name']}' because EKS does not support creating "
-                f"control plane instances in {subnet['AvailabilityZone']}, the targeted availability zone.",
+                f"control plane instances in {subnet['AvailabilityZone']}, the targeted "
+                "availability zone.",
             )
         if network.free_address_count(region, subnet) < FREE_ADDRESSES_NEEDED:
             raise invalid_parameter(f"Subnet {subnet['SubnetId']} has too few free addresses.")
@@ -140,7 +141,8 @@ def _check_auto_mode(region: Region, record: Json, role: Json) -> None:
     if len(switches) > 1:
         raise invalid_parameter(
             "For EKS Auto Mode, please ensure that all required configs, including computeConfig, "
-            "kubernetesNetworkConfig, and blockStorage are all either fully enabled or fully disabled."
+            "kubernetesNetworkConfig, and blockStorage are all either fully enabled or "
+            "fully disabled."
         )
     if switches == {False}:
         return
@@ -155,7 +157,8 @@ def _check_auto_mode(region: Region, record: Json, role: Json) -> None:
     pools, node_role = (dig(record, f"computeConfig.{key}") for key in ("nodePools", "nodeRoleArn"))
     if bool(pools) != bool(node_role):
         raise invalid_parameter(
-            "When Compute Config nodeRoleArn is not null or empty, nodePool value(s) must be provided, and the reverse."
+            "When Compute Config nodeRoleArn is not null or empty, nodePool value(s) must be "
+            "provided, and the reverse."
         )
     if set(pools or []) - {"general-purpose", "system"}:
         raise invalid_parameter("The built-in node pools are general-purpose and system.")

@@ -26,7 +26,8 @@ def _check(region: Region, cluster: Cluster, profile: Json) -> None:
     role = iam.find_role(region, profile["podExecutionRoleArn"])
     if role is None or not iam.trusts(role, "eks-fargate-pods.amazonaws.com"):
         raise invalid_parameter(
-            "Misconfigured PodExecutionRole Trust Policy; Please add the eks-fargate-pods.amazonaws.com Service Principal"
+            "Misconfigured PodExecutionRole Trust Policy; Please add the "
+            "eks-fargate-pods.amazonaws.com Service Principal"
         )
     if not 1 <= len(profile.get("selectors", [])) <= MOST_SELECTORS:
         raise invalid_parameter(f"A Fargate profile takes from 1 to {MOST_SELECTORS} selectors.")

@@ -54,12 +54,13 @@ def check_settings(record: Json) -> None:
     for key in record["labels"]:
         if re.match(r"(eks\.amazonaws\.com|kubernetes\.io|k8s\.io)/", key):
             raise invalid_parameter(
-                f"Label cannot start with reserved prefixes [k8s.io/, kubernetes.io/, eks.amazonaws.com/]: {key}"
+                "Label cannot start with reserved prefixes [k8s.io/, kubernetes.io/, "
+                f"eks.amazonaws.com/]: {key}"
             )
 
 
 def resolve(region: Region, cluster: Cluster, record: Json, request: Json) -> tuple[Json, Json]:
-    """Returns the data for EKS's own launch template, and the group's fields that follow from it."""
+    """Returns the data for EKS's own template, and the group's fields that follow from it."""
     data: Json = {}
     fields: Json = {"version": request.get("version", cluster.record["version"])}
     if reference := request.get("launchTemplate") or record.get("launchTemplate"):

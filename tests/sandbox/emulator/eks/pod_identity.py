@@ -59,7 +59,7 @@ def list_pod_identity_associations(region: Region, request: Json) -> Json:
 @operation("eks")
 def update_pod_identity_association(region: Region, request: Json) -> Json:
     association = _association(region, request)
-    check_role(region, request.get("roleArn", association["roleArn"]))
+    check_role(region, (association | request)["roleArn"])
     association |= request
     return {"association": association}
 

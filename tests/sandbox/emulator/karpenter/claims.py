@@ -109,7 +109,9 @@ def _report(cluster: Cluster, claim: Json, instance: Json, node: Json | None) ->
         "Ready": unready,
     }
     status = {
-        "providerID": f"aws:///{instance['Placement']['AvailabilityZone']}/{instance['InstanceId']}",
+        "providerID": (
+            f"aws:///{instance['Placement']['AvailabilityZone']}/{instance['InstanceId']}"
+        ),
         "imageID": instance["ImageId"],
         "nodeName": node and objects.name_of(node),
         "conditions": [objects.condition(kind, problem) for kind, problem in problems.items()],

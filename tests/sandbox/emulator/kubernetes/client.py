@@ -63,12 +63,11 @@ class Client:
     def delete(self, path: str, **options: object) -> None:
         self._request("DELETE", path, options)
 
-    def watch(self, path: str) -> Iterator[Json]:
-        """Streams every object as it is now, and then each change. It never takes a turn."""
+    def watch(self, path: str, since: str) -> Iterator[Json]:
+        """Streams changes since a version, or with none, every object first. It takes no turn."""
+        query = f"watch=true&timeoutSeconds=86400&resourceVersion={since}"
         with closing(HTTPSConnection(LOOPBACK, self._port, context=self._tls)) as connection:
-            connection.request(
-                "GET", f"{path}?watch=true&timeoutSeconds=86400", headers=self._headers()
-            )
+            connection.request("GET", f"{path}?{query}", headers=self._headers())
             yield from map(json.loads, connection.getresponse())
 
     def _headers(self) -> dict[str, str]:
@@ -113,17 +112,23 @@ class Mirror:
         return self._items.get(f"{namespace}/{name}")
 
     def follow(self, client: Client, changed: threading.Event, stopped: threading.Event) -> None:
+        version = ""
         while not stopped.is_set():
-            self._items = {}
-            with suppress(OSError, HTTPException):
-                for event in client.watch(self._path):
-                    if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
-                        break
-                    item = event["object"]
-                    key = f"{dig(item, 'metadata.namespace', '')}/{objects.name_of(item)}"
-                    if event["type"] == "DELETED":
-                        self._items.pop(key, None)
-                    else:
-                        self._items[key] = item
+            with suppress(OSError, HTTPException, ValueError):
+                for event in client.watch(self._path, version):
+                    version = self._take(event)
                     changed.set()
             time.sleep(turns.POLL_SECONDS)
+
+    def _take(self, event: Json) -> str:
+        """Applies an event, and returns the version from which to resume."""
+        if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
+            self._items = {}
+            return ""
+        item = event["object"]
+        key = f"{dig(item, 'metadata.namespace', '')}/{objects.name_of(item)}"
+        if event["type"] == "DELETED":
+            self._items.pop(key, None)
+        else:
+            self._items[key] = item
+        return str(item["metadata"]["resourceVersion"])

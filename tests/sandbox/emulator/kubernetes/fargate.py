@@ -17,7 +17,7 @@ RESOURCES = {"cpu": "16", "memory": "120Gi", "ephemeral-storage": "175Gi", "pods
 
 
 def register_webhook(cluster: Cluster) -> None:
-    webhook = {
+    webhook: Json = {
         "name": "0500-amazon-eks-fargate-mutation.amazonaws.com",
         "admissionReviewVersions": ["v1"],
         "sideEffects": "None",

@@ -54,7 +54,10 @@ def satisfies(labels: dict[str, str], requirement: Json) -> bool:
 
 
 def selects(pod: Json, labels: dict[str, str]) -> bool:
-    path = "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
+    path = (
+        "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution."
+        "nodeSelectorTerms"
+    )
     return dig(pod, "spec.nodeSelector", {}).items() <= labels.items() and any(
         all(satisfies(labels, requirement) for requirement in term.get("matchExpressions", []))
         for term in dig(pod, path) or [{}]

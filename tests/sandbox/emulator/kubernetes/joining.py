@@ -49,7 +49,10 @@ def _setting_problems(cluster: Cluster, bootstrap: Bootstrap) -> Iterator[str]:
         if given != right:
             yield f"the user data gives {'the wrong' if given else 'no'} cluster {name}"
     if bootstrap.service_cidr not in (None, cluster.service_cidr):
-        yield f"the user data gives the service CIDR {bootstrap.service_cidr!r}, not {cluster.service_cidr}"
+        yield (
+            f"the user data gives the service CIDR {bootstrap.service_cidr!r}, not "
+            f"{cluster.service_cidr}"
+        )
     dns = str(ip_network(cluster.service_cidr)[10])
     # A link-local address is a node's own DNS cache.
     if bootstrap.dns_addresses and not any(
@@ -64,7 +67,9 @@ def _setting_problems(cluster: Cluster, bootstrap: Bootstrap) -> Iterator[str]:
 def _image_problems(cluster: Cluster, instance: Json) -> Iterator[str]:
     version = instance["Software"]["KubernetesVersion"]
     if version and not 0 <= cluster.minor - minor_of(version) <= versions.KUBELET_SKEW:
-        yield f"the image's kubelet {version} does not go with Kubernetes {cluster.record['version']}"
+        yield (
+            f"the image's kubelet {version} does not go with Kubernetes {cluster.record['version']}"
+        )
     if cluster.is_ipv6 and instance["Software"]["Family"] == "windows":
         yield "Windows nodes cannot join an IPv6 cluster"
 

@@ -12,6 +12,7 @@ from emulator.kubernetes.user_data import BootError, Bootstrap
 from emulator.state import Region
 
 NOT_READY_TAINT = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
+CNI_STARTING = "cni plugin not initialized"
 NETWORK_PLUGINS = ("aws-node", "cilium", "calico-node")
 TAINT_EFFECTS = {
     "NO_SCHEDULE": "NoSchedule",
@@ -91,7 +92,7 @@ class Nodes:
         problem = machine.boot_problem or next(found, None)
         if node := self._plane.nodes.get(machine.name):
             problem = problem or self._network_plugin_problem(instance, machine.name)
-            instance["JoinProblem"] = problem
+            instance["JoinProblem"] = None if problem == CNI_STARTING else problem
             self._report(machine, node, problem)
             return
         instance["JoinProblem"] = problem
@@ -164,7 +165,8 @@ class Nodes:
                 ):
                     return f"cni plugin not initialized: aws-node is not allowed {action}"
                 return None
-        return "cni plugin not initialized"
+        is_coming = "vpc-cni" in {*self._cluster.addons, *self._cluster.bootstrap_addons}
+        return CNI_STARTING if is_coming else "cni plugin not initialized: none is installed"
 
     def _devices(self, instance: Json, name: str) -> dict[str, str]:
         """Devices count only once something on the node advertises them."""

@@ -57,6 +57,10 @@ def karpenter_problem(region: Region, cluster: Cluster, pod: Json) -> str | None
     for action in KARPENTER_ACTIONS:
         if not iam.allows(region, role, action):
             return f"its role is not allowed {action}"
+    interface = pod_credentials.interface_of(region, cluster, pod)
+    for service in ("ec2", "ssm", "sqs") if queue else ("ec2", "ssm"):
+        if interface and not network.reaches_service(region, interface, service):
+            return f"it has no way to {service}"
     return None
 
 

@@ -1,6 +1,7 @@
 """Runs all that stands in for a cluster's machines and controllers."""
 
 import traceback
+from collections.abc import Callable
 from functools import partial
 
 from emulator import turns
@@ -19,7 +20,7 @@ IDLE_SECONDS = 0.25
 
 def run(region: Region, cluster: Cluster) -> None:
     plane = cluster.plane
-    steps = [
+    steps: list[Callable[[], None]] = [
         Nodes(region, cluster).reconcile,
         Fargate(region, cluster).reconcile,
         partial(pods.reconcile, region, cluster),

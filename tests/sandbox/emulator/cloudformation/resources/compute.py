@@ -71,7 +71,8 @@ class AutoScalingGroup(Handler, handles="AWS::AutoScaling::AutoScalingGroup"):
         properties = self.properties
         if groups.template_reference(properties).get("Version", "").startswith("$"):
             raise validation_error(
-                "CloudFormation does not support using $Latest or $Default for LaunchTemplate version."
+                "CloudFormation does not support using $Latest or $Default for "
+                "LaunchTemplate version."
             )
         if "AutoScalingRollingUpdate" in self.resource.definition.get("UpdatePolicy", {}):
             raise validation_error(

@@ -4,7 +4,7 @@ from typing import Any
 
 from emulator.cloudformation.model import Resource
 from emulator.cloudformation.resources.handler import Handler
-from emulator.documents import Json, dig, pick, tag_map, values_at
+from emulator.documents import Json, dig, merged, pick, tag_map, values_at
 from emulator.eks import addons, clusters
 from emulator.errors import AwsError, invalid_parameter
 from emulator.operations import invoke
@@ -12,6 +12,20 @@ from emulator.wire.json_protocol import project
 from emulator.wire.models import service
 
 LOG_TYPES = ("api", "audit", "authenticator", "controllerManager", "scheduler")
+# What a cluster's setting returns to when its template drops it.
+DROPPED_SETTINGS: Json = {
+    "computeConfig": {"enabled": False},
+    "deletionProtection": False,
+    "kubernetesNetworkConfig": {"elasticLoadBalancing": {"enabled": False}},
+    "resourcesVpcConfig": {
+        "endpointPrivateAccess": False,
+        "endpointPublicAccess": True,
+        "publicAccessCidrs": ["0.0.0.0/0"],
+        "securityGroupIds": [],
+    },
+    "storageConfig": {"blockStorage": {"enabled": False}},
+    "zonalShiftConfig": {"enabled": False},
+}
 
 
 def _camel_case(value: Any) -> Any:
@@ -29,9 +43,9 @@ def _camel_case(value: Any) -> Any:
 class EksHandler(Handler):
     is_paced_by_its_service = True
 
-    def request(self, properties: Json | None = None) -> Json:
+    def request(self) -> Json:
         tags = {key: value for key, value in self.tags().items() if not key.startswith("aws:")}
-        given = {k: v for k, v in (properties or self.properties).items() if k != "Tags"}
+        given = {k: v for k, v in self.properties.items() if k != "Tags"}
         return {**_camel_case(given), "tags": tags}
 
     def call(self, name: str, request: Json) -> Json:
@@ -44,6 +58,9 @@ class EksHandler(Handler):
         return {
             name for name in names if previous.properties.get(name) != self.properties.get(name)
         }
+
+    def is_retagged(self, previous: Resource) -> bool:
+        return "Tags" in self.changed(previous) or previous.stack_tags != self.resource.stack_tags
 
     def live(self, arn: str) -> Json:
         return clusters.require_by_arn(self.region, arn)
@@ -76,16 +93,14 @@ class EksHandler(Handler):
 class Cluster(EksHandler, handles="AWS::EKS::Cluster"):
     name_property = "Name"
 
-    def request(self, properties: Json | None = None) -> Json:
-        enabled = values_at(
-            properties or self.properties, "Logging.ClusterLogging.EnabledTypes.Type"
-        )
+    def request(self) -> Json:
+        enabled = values_at(self.properties, "Logging.ClusterLogging.EnabledTypes.Type")
         setups = [
             {"types": enabled, "enabled": True},
             {"types": [kind for kind in LOG_TYPES if kind not in enabled], "enabled": False},
         ]
         logging = {"clusterLogging": [setup for setup in setups if setup["types"]]}
-        return super().request(properties) | {"logging": logging}
+        return super().request() | {"logging": logging}
 
     def create(self) -> None:
         created = self.call("CreateCluster", self.request() | {"name": self.name(100)})["cluster"]
@@ -107,14 +122,12 @@ class Cluster(EksHandler, handles="AWS::EKS::Cluster"):
         }
 
     def update(self, previous: Resource) -> None:
-        record, wanted = self.live(self.attributes["Arn"]), self.request()
-        # Dropping a setting returns it to its default.
-        wanted.setdefault("deletionProtection", False)
-        if "computeConfig" not in wanted and dig(record, "computeConfig.enabled"):
-            raise invalid_parameter("Auto Mode must be disabled explicitly, not by leaving it out.")
+        record = self.live(self.attributes["Arn"])
+        wanted = merged(DROPPED_SETTINGS, self.request())
         changes = clusters.config_changes(record, wanted)
         upgrade = wanted.get("version", record["version"]) != record["version"]
-        if (upgrade or "AccessConfigUpdate" in changes) and len(changes) + upgrade > 1:
+        kinds = len(changes) + upgrade + (self.is_retagged(previous))
+        if (upgrade or "AccessConfigUpdate" in changes) and kinds > 1:
             raise invalid_parameter("Only one type of update can be allowed.")
         if upgrade:
             self.run_update("UpdateClusterVersion", {"name": self.id, "version": wanted["version"]})
@@ -129,9 +142,9 @@ class Cluster(EksHandler, handles="AWS::EKS::Cluster"):
 class Nodegroup(EksHandler, handles="AWS::EKS::Nodegroup"):
     name_property = "NodegroupName"
 
-    def request(self, properties: Json | None = None) -> Json:
+    def request(self) -> Json:
         name = self.attributes.get("NodegroupName") or self.name(63)
-        return super().request(properties) | {"nodegroupName": name}
+        return super().request() | {"nodegroupName": name}
 
     def create(self) -> None:
         created = self.call("CreateNodegroup", self.request())["nodegroup"]
@@ -142,7 +155,7 @@ class Nodegroup(EksHandler, handles="AWS::EKS::Nodegroup"):
     def update(self, previous: Resource) -> None:
         record, request = self.live(self.attributes["Arn"]), self.request()
         changed = self.changed(previous) - {"ForceUpdateEnabled"}
-        if previous.stack_tags != self.resource.stack_tags:
+        if self.is_retagged(previous):
             changed.add("Tags")
         versioned = changed & {"LaunchTemplate", "Version", "ReleaseVersion"}
         if versioned and changed - versioned:

@@ -36,7 +36,8 @@ class Recorded(Handler):
         if identifier in self.records:
             raise AwsError(
                 "AlreadyExists",
-                f"Resource of type '{self.resource.type}' with identifier '{identifier}' already exists.",
+                f"Resource of type '{self.resource.type}' with identifier '{identifier}' "
+                "already exists.",
             )
         self.records[identifier] = self.properties | {"Tags": self.tags()}
         self.id = identifier
@@ -100,7 +101,8 @@ class Queue(Recorded, handles="AWS::SQS::Queue"):
         ):
             raise AwsError(
                 "InvalidParameterValue",
-                "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length",
+                "Can only include alphanumeric characters, hyphens, or underscores. 1 "
+                "to 80 in length",
             )
         return f"https://sqs.{self.region.name}.{self.region.domain}/{ACCOUNT}/{name}"
 

@@ -1,0 +1,179 @@
+"""EKS's own refusals, and who may reach an API server."""
+
+import base64
+
+import blueprints
+import pytest
+from botocore.exceptions import ClientError
+from harness import attribute, eventually, ref, resource
+
+DEVELOPER = "arn:aws:iam::111122223333:role/developer"
+
+
+@pytest.fixture
+def eks(sandbox):
+    return sandbox.client("eks")
+
+
+@pytest.fixture
+def can_i(sandbox, cluster, tmp_path):
+    """Asks the cluster's public endpoint whether the holder of a token may do something."""
+    authority = tmp_path / "ca.crt"
+    authority.write_bytes(base64.b64decode(cluster["CertificateAuthorityData"]))
+
+    def ask(token, *question):
+        flags = [
+            f"--server={cluster['Endpoint']}",
+            f"--certificate-authority={authority}",
+            f"--token={token}",
+            "--request-timeout=2s",
+        ]
+        return (
+            sandbox.run("kubectl", *flags, "auth", "can-i", *question, check=False).returncode == 0
+        )
+
+    return ask
+
+
+def test_a_token_must_be_signed_for_this_cluster_and_fresh(sandbox, can_i):
+    assert can_i(sandbox.token("shared"), "delete", "nodes")
+    assert not can_i(sandbox.token("other"), "delete", "nodes")
+    assert not can_i(
+        sandbox.token("shared", sandbox.env | {"AWS_SECRET_ACCESS_KEY": "x"}), "delete", "nodes"
+    )
+    sandbox.control("POST", "/settings", tokenLifetimeSeconds=0)
+    assert not can_i(sandbox.token("shared"), "delete", "nodes")
+    sandbox.control("POST", "/settings", tokenLifetimeSeconds=900)
+
+
+def test_access_follows_entries_and_policies(sandbox, can_i, scratch):
+    token = sandbox.token("shared", sandbox.control("POST", "/credentials", role="viewer")["env"])
+    assert not can_i(token, "list", "pods")
+    policy = {
+        "PolicyArn": "arn:aws:eks::aws:cluster-access-policy/AmazonEKSViewPolicy",
+        "AccessScope": {"Type": "namespace", "Namespaces": ["default"]},
+    }
+    viewer = DEVELOPER.replace("developer", "viewer")
+    sandbox.deploy(
+        scratch,
+        {
+            "Entry": resource(
+                "EKS::AccessEntry",
+                ClusterName="shared",
+                PrincipalArn=viewer,
+                AccessPolicies=[policy],
+            )
+        },
+    )
+    assert can_i(token, "list", "pods")
+    assert not can_i(token, "delete", "pods")
+    assert not can_i(token, "list", "pods", "--namespace=kube-system")
+
+
+def test_a_private_endpoint_can_be_out_of_reach(sandbox, eks, can_i):
+    def set_public(public):
+        update = eks.update_cluster_config(
+            name="shared", resourcesVpcConfig={"endpointPublicAccess": public}
+        )["update"]
+        eventually(
+            lambda: (
+                eks.describe_update(name="shared", updateId=update["id"])["update"]["status"]
+                == "Successful"
+            )
+        )
+
+    set_public(False)
+    assert can_i(sandbox.token("shared"), "list", "pods")
+    sandbox.control("POST", "/settings", privateEndpointsReachable=False)
+    assert not can_i(sandbox.token("shared"), "list", "pods")
+    set_public(True)
+    assert can_i(sandbox.token("shared"), "list", "pods")
+
+
+def test_the_creator_already_has_an_entry(eks, cluster):
+    with pytest.raises(ClientError, match="already in use"):
+        eks.create_access_entry(clusterName="shared", principalArn=DEVELOPER)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (
+            {"accessConfig": {"authenticationMode": "API_AND_CONFIG_MAP"}},
+            "Unsupported authentication",
+        ),
+        ({"deletionProtection": True, "zonalShiftConfig": {"enabled": True}}, "Only one type"),
+        ({"deletionProtection": False}, "No changes needed"),
+    ],
+)
+def test_updates_go_one_way_and_one_at_a_time(eks, cluster, change, expected):
+    with pytest.raises(ClientError, match=expected):
+        eks.update_cluster_config(name="shared", **change)
+
+
+def test_a_version_cannot_be_lowered(eks, cluster):
+    with pytest.raises(ClientError, match="Unsupported Kubernetes minor version update"):
+        eks.update_cluster_version(name="shared", version="1.35")
+
+
+@pytest.mark.parametrize(
+    ("subnets", "properties", "expected"),
+    [
+        (["A", "Sealed"], {}, "two different AZs"),
+        (["A", "B"], {"Version": "1.31"}, "unsupported Kubernetes version"),
+        (["A", "B"], {"KubernetesNetworkConfig": {"ServiceIpv4Cidr": "10.0.0.0/16"}}, "overlaps"),
+        (["A", "B"], {"KubernetesNetworkConfig": {"IpFamily": "ipv6"}}, "no IPv6"),
+    ],
+)
+def test_a_cluster_that_cannot_work_is_refused(
+    sandbox, cluster, scratch, subnets, properties, expected
+):
+    template = blueprints.cluster(scratch, [cluster[name] for name in subnets], **properties)
+    assert sandbox.attempt(scratch, *template) == "ROLLBACK_COMPLETE"
+    assert expected in sandbox.failures(scratch)
+
+
+@pytest.mark.parametrize(
+    ("properties", "data", "expected"),
+    [
+        ({"AmiType": "BOTTLEROCKET_x86_64"}, {}, "other than CUSTOM"),
+        ({"InstanceTypes": ["m7g.large"]}, {}, "architecture"),
+        ({}, {"InstanceType": "m5.large"}, "instance types in launch template"),
+        ({}, {"IamInstanceProfile": {"Name": "mine"}}, "cannot specify IamInstanceProfile"),
+    ],
+)
+def test_a_managed_group_restricts_its_template(
+    sandbox, cluster, scratch, properties, data, expected
+):
+    resources = blueprints.managed_group(cluster, **properties)
+    resources["Template"]["Properties"]["LaunchTemplateData"] |= data
+    assert sandbox.attempt(scratch, resources) == "ROLLBACK_COMPLETE"
+    assert expected in sandbox.failures(scratch)
+
+
+def test_an_ipv6_cluster_on_the_prerelease_endpoint_is_hidden(sandbox, eks, scratch):
+    resources, outputs = blueprints.network()
+    resources["Role"] = blueprints.role("eks", "AmazonEKSClusterPolicy")
+    resources["Six"] = resource(
+        "EC2::VPCCidrBlock", VpcId=ref("Vpc"), AmazonProvidedIpv6CidrBlock=True
+    )
+    blocks = {"Fn::Cidr": [{"Fn::Select": [0, attribute("Vpc.Ipv6CidrBlocks")]}, 2, 64]}
+    for index, subnet in enumerate("AB"):
+        resources[subnet]["Properties"]["Ipv6CidrBlock"] = {"Fn::Select": [index, blocks]}
+        resources[subnet]["DependsOn"] = ["Six"]
+    facts = sandbox.deploy(scratch, resources, outputs | {"Role": attribute("Role.Arn")})
+
+    prerelease = sandbox.client("eks", endpoint="EKSMITH_SANDBOX_EKS_ENDPOINT")
+    prerelease.create_cluster(
+        name=scratch,
+        roleArn=facts["Role"],
+        resourcesVpcConfig={"subnetIds": [facts["A"], facts["B"]]},
+        kubernetesNetworkConfig={"ipFamily": "ipv6"},
+    )
+    eventually(lambda: prerelease.describe_cluster(name=scratch)["cluster"]["status"] != "CREATING")
+    assert prerelease.describe_cluster(name=scratch)["cluster"]["status"] == "ACTIVE"
+    assert scratch not in eks.list_clusters()["clusters"]
+    with pytest.raises(ClientError, match="authentication mode"):
+        prerelease.create_access_entry(clusterName=scratch, principalArn=DEVELOPER)
+    prerelease.delete_cluster(name=scratch)
+    eventually(lambda: not prerelease.list_clusters()["clusters"])
