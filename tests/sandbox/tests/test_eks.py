@@ -1,6 +1,7 @@
 """EKS's own refusals, and who may reach an API server."""
 
 import base64
+import time
 
 import blueprints
 import pytest
@@ -42,8 +43,9 @@ def test_a_token_must_be_signed_for_this_cluster_and_fresh(sandbox, can_i):
         sandbox.token("shared", sandbox.env | {"AWS_SECRET_ACCESS_KEY": "x"}), "delete", "nodes"
     )
     sandbox.control("POST", "/settings", tokenLifetimeSeconds=0)
+    # The API server remembers a token that it has accepted, and a later second gives a new one.
+    time.sleep(1)
     assert not can_i(sandbox.token("shared"), "delete", "nodes")
-    sandbox.control("POST", "/settings", tokenLifetimeSeconds=900)
 
 
 def test_access_follows_entries_and_policies(sandbox, can_i, scratch):
