@@ -219,7 +219,8 @@ mod tests {
 
     #[test]
     fn text_that_some_parser_would_retype_is_quoted() {
-        let traps = "on No y ~ null 0775 1.30 1e3 0x1F 1_000 12:30 2012-10-17 .inf 012345678901 = <<";
+        let traps =
+            "on No y ~ null 0775 1.30 1e3 0x1F 1_000 12:30 2012-10-17 .inf 012345678901 = <<";
         for trap in traps.split(' ') {
             assert_eq!(document(&json!({ trap: trap })), format!("\"{trap}\": \"{trap}\"\n"));
         }
@@ -227,7 +228,8 @@ mod tests {
 
     #[test]
     fn scripts_stay_readable() {
-        let value = json!({"a": [{"Fn::Sub": "#!/bin/sh\n\techo ${x}\n", "cidr": "10.0.0.0/16"}], "b": {}});
+        let value =
+            json!({"a": [{"Fn::Sub": "#!/bin/sh\n\techo ${x}\n", "cidr": "10.0.0.0/16"}], "b": {}});
         insta::assert_snapshot!(document(&value), @r"
         a:
           - Fn::Sub: |

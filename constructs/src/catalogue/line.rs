@@ -49,7 +49,8 @@ cards: count*interfaces/kinds/ENA-queues/ENA-queues-per-interface; kinds: e efa,
 
     pub(super) fn from_line(line: &str) -> Option<Self> {
         let fields: Vec<&str> = line.split_ascii_whitespace().collect();
-        let [architecture, vcpus, memory, accelerator, gpus, flags, efas, ipv4, cards @ ..] = &fields[..]
+        let [architecture, vcpus, memory, accelerator, gpus, flags, efas, ipv4, cards @ ..] =
+            &fields[..]
         else {
             return None;
         };

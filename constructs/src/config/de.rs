@@ -139,7 +139,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        self.map(visitor, || format!("write `key: value` pairs, with keys from: {}", keys.join(", ")))
+        self.map(visitor, || {
+            format!("write `key: value` pairs, with keys from: {}", keys.join(", "))
+        })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -158,7 +160,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Value::Map(entries) if entries.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(self.entries()))
             }
-            _ => Err(Fault::mismatch("a word", Some(format!("use one of: {}", choices.join(", "))))),
+            _ => {
+                Err(Fault::mismatch("a word", Some(format!("use one of: {}", choices.join(", ")))))
+            }
         }
     }
 

@@ -97,7 +97,9 @@ impl de::Error for Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
-            Kind::UnknownKey { known } => write!(f, "unknown key; use one of: {}", known.join(", ")),
+            Kind::UnknownKey { known } => {
+                write!(f, "unknown key; use one of: {}", known.join(", "))
+            }
             Kind::MissingKey(key) => write!(f, "`{key}` is missing; add it"),
             Kind::Mismatch { expected, .. } => write!(f, "expected {expected}"),
             Kind::Invalid { cause, fix } => write!(f, "{cause}; {fix}"),

@@ -63,9 +63,10 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
             "line the key up with its siblings, check the line above for a missing `:`, \
              or quote text that holds `: `",
         ),
-        SimpleKeyExpected => {
-            ("a key has no `:` after it".to_owned(), "write `key: value`, with a space after the `:`")
-        }
+        SimpleKeyExpected => (
+            "a key has no `:` after it".to_owned(),
+            "write `key: value`, with a space after the `:`",
+        ),
         ExpectedBlockMappingKey | ExpectedBlockSequenceEntry | InvalidIndentation => (
             "this does not line up with the keys or items above it".to_owned(),
             "indent it as far as its siblings, and quote text that starts with `{` or `[`",
@@ -74,7 +75,10 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
             format!("an unquoted value cannot hold `{}` here", character.escape_debug()),
             "quote the value",
         ),
-        _ => (format!("this is not valid YAML: {}", error.info()), "check this line and the one above"),
+        _ => (
+            format!("this is not valid YAML: {}", error.info()),
+            "check this line and the one above",
+        ),
     };
     syntax(position, cause, fix)
 }

@@ -54,8 +54,9 @@ fn refuse_newer(root: &Node, key: &str, newest: u32) -> Result<(), Problem> {
     let Some((found, position)) = newer.filter(|(found, _)| *found > newest.into()) else {
         return Ok(());
     };
-    let cause =
-        format!("a newer eksmith wrote this lock: its {key} is {found}, and this one knows {newest}");
+    let cause = format!(
+        "a newer eksmith wrote this lock: its {key} is {found}, and this one knows {newest}"
+    );
     let problem = Diagnostic::error("invalid-value", Path::from(key), cause, "upgrade eksmith");
     Err(position.mark(problem).into())
 }
@@ -85,7 +86,8 @@ fn expand_cards(root: &mut Node) {
 }
 
 fn children(node: &mut Node, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = &mut Node> {
-    let entries = if let Value::Map(entries) = &mut node.value { &mut entries[..] } else { &mut [] };
+    let entries =
+        if let Value::Map(entries) = &mut node.value { &mut entries[..] } else { &mut [] };
     entries.iter_mut().filter(move |entry| is_wanted(&entry.key)).map(|entry| &mut entry.node)
 }
 

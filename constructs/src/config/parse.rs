@@ -105,8 +105,8 @@ impl Builder {
         }
         let fix = match tag.suffix() {
             name @ ("Ref" | "Condition") => format!("use the long form, `{name}: …`"),
-            name @ ("And" | "Base64" | "Cidr" | "Equals" | "FindInMap" | "GetAZs" | "GetAtt" | "If"
-            | "ImportValue" | "Join" | "Not" | "Or" | "Select" | "Split" | "Sub") => {
+            name @ ("And" | "Base64" | "Cidr" | "Equals" | "FindInMap" | "GetAZs" | "GetAtt"
+            | "If" | "ImportValue" | "Join" | "Not" | "Or" | "Select" | "Split" | "Sub") => {
                 format!("use the long form, `Fn::{name}: …`")
             }
             _ => "remove it, or quote text that starts with `!`".to_owned(),

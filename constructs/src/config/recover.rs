@@ -27,7 +27,8 @@ pub fn read<T: DeserializeOwned>(root: &Node) -> Reading<T> {
         Ok(value) => return Reading { value: Some(value), diagnostics: Vec::new() },
         Err(fault) => fault,
     };
-    let mut recovery = Recovery { root: root.clone(), diagnostics: Vec::new(), excused: Vec::new() };
+    let mut recovery =
+        Recovery { root: root.clone(), diagnostics: Vec::new(), excused: Vec::new() };
     let value = loop {
         recovery.set_aside(fault);
         if recovery.root.rejected {
@@ -64,7 +65,8 @@ impl Recovery {
                 // An empty stand-in lets serde go on to the next key that is missing.
                 node.rejected = !add_empty_key(node, key);
                 if !self.excused.contains(&path) {
-                    let (cause, fix) = (format!("`{key}` is missing"), format!("add `{key}:` here"));
+                    let (cause, fix) =
+                        (format!("`{key}` is missing"), format!("add `{key}:` here"));
                     let missing = Diagnostic::error("missing-key", path.clone(), cause, fix);
                     self.diagnostics.push(position.mark(missing));
                     self.excused.push(path);

@@ -68,7 +68,10 @@ fn keyword(text: &str) -> Option<bool> {
 
 fn integer(text: &str) -> Option<Number> {
     let unsigned = |digits: &str, radix| {
-        u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')).map(Number::from)
+        u64::from_str_radix(digits, radix)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))
+            .map(Number::from)
     };
     match text.as_bytes() {
         [b'0', b'x', ..] => unsigned(&text[2..], 16),
@@ -107,7 +110,10 @@ mod tests {
     fn words_are_typed_as_kubectl_types_them() {
         let words = "0 -3 0644 02775 0o17 0xFF 1.5 1.0 .5 0.000001 1e-06 no On";
         let typed: Json = words.split(' ').map(plain).collect();
-        assert_eq!(typed, json!([0, -3, 420, 1533, 15, 255, 1.5, 1.0, 0.5, 1e-6, 1e-6, false, true]));
+        assert_eq!(
+            typed,
+            json!([0, -3, 420, 1533, 15, 255, 1.5, 1.0, 0.5, 1e-6, 1e-6, false, true])
+        );
     }
 
     #[test]

@@ -1,0 +1,96 @@
+//! Where the cluster's own controllers run.
+
+use serde_json::{Value as Json, json};
+
+use crate::node_group::GroupPlan;
+use crate::node_pool::PoolPlan;
+use crate::scope::{Plan, Scope};
+use crate::{Cluster, Effect, PoolType, RunOn, Taint};
+
+/// The taint that CoreDNS and Karpenter tolerate by themselves.
+const CRITICAL_ONLY: &str = "CriticalAddonsOnly";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Compute<'a> {
+    Group(&'a GroupPlan),
+    BuiltInPools,
+    Pool(&'a PoolPlan),
+    Fargate,
+}
+
+impl<'a> Compute<'a> {
+    pub fn first(scope: &'a Scope<'_>) -> Option<Self> {
+        Self::best(scope.cluster, &scope.plan)
+    }
+
+    /// The best place for a controller. Only it is waited for, so that one failed group does not
+    /// hold up the rest.
+    pub fn best(cluster: &Cluster, plan: &'a Plan) -> Option<Self> {
+        let karpenter_runs =
+            cluster.karpenter.on().is_some_and(|karpenter| karpenter.run_on == RunOn::Fargate);
+        let groups = plan
+            .groups
+            .iter()
+            .filter(|plan| {
+                plan.group.size.initial() > 0 && !plan.group.launch_template.family().is_windows()
+            })
+            .map(|plan| Self::Group(plan));
+        let built_in = cluster
+            .auto_mode
+            .on()
+            .filter(|auto| !auto.pools().is_empty())
+            .map(|_| Self::BuiltInPools);
+        let pools = plan
+            .pools
+            .iter()
+            .filter(|plan| {
+                (plan.kind == PoolType::Auto || karpenter_runs)
+                    && !plan.pool.launch_template.family().is_windows()
+            })
+            .map(|plan| Self::Pool(plan));
+        let fargate = plan
+            .fargate_profiles
+            .iter()
+            .any(|profile| profile.takes_all_of("kube-system"))
+            .then_some(Self::Fargate);
+        groups.chain(built_in).chain(pools).chain(fargate).min_by_key(|compute| compute.drawbacks())
+    }
+
+    fn drawbacks(self) -> [bool; 4] {
+        let is_tainted = !self.tolerations().is_empty();
+        match self {
+            Self::Group(plan) => {
+                [is_tainted, false, plan.launch.is_accelerated(), !plan.group.waits()]
+            }
+            Self::Pool(plan) => [is_tainted, true, plan.launch.is_accelerated(), false],
+            Self::BuiltInPools | Self::Fargate => [false, true, false, false],
+        }
+    }
+
+    /// The step after which pods can start there.
+    pub fn step(self) -> Option<String> {
+        match self {
+            Self::Group(plan) => Some(plan.group.last_step()),
+            Self::BuiltInPools => None,
+            Self::Pool(plan) => Some(plan.pool.manifests_step()),
+            Self::Fargate => Some("fargate".to_owned()),
+        }
+    }
+
+    /// What a critical pod must tolerate to run there; nothing if its usual tolerations do.
+    pub fn tolerations(self) -> Vec<Json> {
+        let taints: &[Taint] = match self {
+            Self::Group(plan) => &plan.group.taints,
+            Self::Pool(plan) => &plan.pool.taints,
+            Self::BuiltInPools | Self::Fargate => &[],
+        };
+        let repels =
+            |taint: &&Taint| taint.key != CRITICAL_ONLY && taint.effect != Effect::PreferNoSchedule;
+        let mut tolerations: Vec<Json> =
+            taints.iter().filter(repels).map(Taint::toleration).collect();
+        if !tolerations.is_empty() {
+            tolerations.push(json!({"key": CRITICAL_ONLY, "operator": "Exists"}));
+        }
+        tolerations
+    }
+}

@@ -1,0 +1,129 @@
+use super::{Statement, load_balancer};
+use crate::cfn::function::local;
+use crate::settings::choices;
+use crate::value::Text;
+use crate::{Cluster, IpFamily};
+
+choices! {
+    /// The permissions that a well-known controller or agent needs.
+    enum Preset {
+        /// The App Mesh controller and its proxies.
+        AppMesh = "appMesh",
+        /// cert-manager, solving DNS challenges in Route 53.
+        CertManager = "certManager",
+        /// The CloudWatch agent.
+        CloudWatch = "cloudWatch",
+        /// The Cluster Autoscaler, which may resize only this cluster's groups.
+        ClusterAutoscaler = "clusterAutoscaler",
+        /// The EBS CSI driver.
+        Ebs = "ebs",
+        /// The EFS CSI driver.
+        Efs = "efs",
+        /// external-dns, writing to Route 53.
+        ExternalDns = "externalDns",
+        /// The FSx for Lustre CSI driver.
+        Fsx = "fsx",
+        /// Pushing images to ECR.
+        ImageBuilder = "imageBuilder",
+        /// The AWS Load Balancer Controller.
+        LoadBalancerController = "loadBalancerController",
+        /// Systems Manager, for a shell on a node without SSH.
+        Ssm = "ssm",
+        /// The VPC CNI, for the cluster's IP family. Every node role has this already.
+        VpcCni = "vpcCni",
+        /// The X-Ray daemon.
+        XRay = "xRay",
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Permissions {
+    /// AWS's own policies, by name.
+    pub managed: &'static [&'static str],
+    pub statements: Vec<Statement>,
+}
+
+impl Preset {
+    pub(super) fn permissions(self, cluster: &Cluster) -> Permissions {
+        let managed = |managed| Permissions { managed, ..Permissions::default() };
+        let inline = |statements| Permissions { statements, ..Permissions::default() };
+        let route53 = |resource| -> [Text; 1] { [local("arn:{partition}:route53:::", resource)] };
+        match self {
+            Self::AppMesh => managed(&["AWSAppMeshFullAccess", "AWSCloudMapFullAccess"]),
+            Self::CloudWatch => managed(&["CloudWatchAgentServerPolicy"]),
+            Self::Ebs => managed(&["service-role/AmazonEBSCSIDriverPolicy"]),
+            Self::Efs => managed(&["service-role/AmazonEFSCSIDriverPolicy"]),
+            Self::Fsx => managed(&["AmazonFSxFullAccess"]),
+            Self::ImageBuilder => managed(&["AmazonEC2ContainerRegistryPowerUser"]),
+            Self::Ssm => managed(&["AmazonSSMManagedInstanceCore"]),
+            Self::XRay => managed(&["AWSXRayDaemonWriteAccess"]),
+            Self::VpcCni if cluster.network.ip_family == IpFamily::Ipv4 => {
+                managed(&["AmazonEKS_CNI_Policy"])
+            }
+            Self::VpcCni => inline(vec![
+                Statement::allow_in(
+                    "ec2",
+                    "AssignIpv6Addresses DescribeInstances DescribeInstanceTypes",
+                )
+                .and_in("ec2", "DescribeNetworkInterfaces DescribeSubnets DescribeTags")
+                .anywhere(),
+                Statement::allow(["ec2:CreateTags"])
+                    .on([local("arn:{partition}:ec2:*:*:network-interface/*", "")]),
+            ]),
+            Self::CertManager => inline(vec![
+                Statement::allow(["route53:GetChange"]).on(route53("change/*")),
+                Statement::allow_in("route53", "ChangeResourceRecordSets ListResourceRecordSets")
+                    .on(route53("hostedzone/*")),
+                Statement::allow(["route53:ListHostedZonesByName"]).anywhere(),
+            ]),
+            Self::ExternalDns => inline(vec![
+                Statement::allow_in("route53", "ChangeResourceRecordSets ListResourceRecordSets")
+                    .and_in("route53", "ListTagsForResource ListTagsForResources")
+                    .on(route53("hostedzone/*")),
+                Statement::allow(["route53:ListHostedZones"]).anywhere(),
+            ]),
+            Self::ClusterAutoscaler => inline(vec![
+                Statement::allow_in(
+                    "autoscaling",
+                    "DescribeAutoScalingGroups DescribeAutoScalingInstances",
+                )
+                .and_in(
+                    "autoscaling",
+                    "DescribeLaunchConfigurations DescribeScalingActivities DescribeTags",
+                )
+                .and_in(
+                    "ec2",
+                    "DescribeImages DescribeInstanceTypes DescribeLaunchTemplateVersions",
+                )
+                .and_in("ec2", "GetInstanceTypesFromInstanceRequirements")
+                .and_in("eks", "DescribeNodegroup")
+                .anywhere(),
+                Statement::allow_in(
+                    "autoscaling",
+                    "SetDesiredCapacity TerminateInstanceInAutoScalingGroup",
+                )
+                .anywhere()
+                .when(
+                    "StringEquals",
+                    format!("aws:ResourceTag/k8s.io/cluster-autoscaler/{}", cluster.name),
+                    "owned",
+                ),
+            ]),
+            Self::LoadBalancerController => inline(load_balancer::statements()),
+        }
+    }
+
+    /// The service that a private cluster needs an endpoint for when a role has this preset.
+    pub(crate) fn endpoints(self) -> &'static [&'static str] {
+        match self {
+            Self::CloudWatch => &["logs", "monitoring"],
+            Self::ClusterAutoscaler => &["autoscaling", "eks"],
+            Self::Efs => &["elasticfilesystem"],
+            Self::Fsx => &["fsx"],
+            Self::LoadBalancerController => &["elasticloadbalancing"],
+            Self::Ssm => &["ssm", "ssmmessages"],
+            Self::XRay => &["xray"],
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Karpenter, which launches the nodes of pools.
+
+mod interruption;
+mod policy;
+
+use serde_json::json;
+
+use crate::cfn::{Stack, iam::InstanceProfile};
+use crate::compute::Compute;
+use crate::manifest::ManagedBy;
+use crate::scope::{Construct, Need, Scope};
+use crate::settings::{Data, choices, settings};
+use crate::value::RoleArn;
+use crate::{
+    Chart, Cluster, EntryType, FargateProfile, FargateSelector, Identity, Nat, Path, PoolType,
+    Role, Trust, access, addon, iam, service_account,
+};
+
+const STACK: &str = "karpenter";
+const SERVICE_ACCOUNT: &str = "karpenter";
+const SHARED_ROLE: &str = "karpenter-node";
+
+settings! {
+    /// Karpenter: its controller, its roles, its interruption queue and its charts.
+    struct Karpenter {
+        /// Its version, such as `1.14.1`.
+        version: String,
+        /// Its namespace. Left out, `kube-system`.
+        namespace: Option<String>,
+        /// Where the controller runs. Left out, on the nodes of a group.
+        #[serde(default)]
+        run_on: RunOn,
+        /// How the controller gets its role. Left out, by Pod Identity; on Fargate, by IRSA.
+        identity: Option<Identity>,
+        /// A registry, a repository or a folder that holds the charts `karpenter` and
+        /// `karpenter-crd`. Left out, `oci://public.ecr.aws/karpenter`.
+        repository: Option<String>,
+        /// The chart's values, merged deeply over eksmith's own.
+        #[serde(default)]
+        values: Data,
+        /// The role that its pools' nodes share: more permissions, or an existing one. Left out,
+        /// only what a node needs.
+        #[serde(default)]
+        node_role: Role,
+        /// Who installs its charts. Left out, eksmith.
+        #[serde(default)]
+        managed_by: ManagedBy,
+    }
+}
+
+choices! {
+    /// Where Karpenter's controller runs.
+    #[derive(Default)]
+    enum RunOn {
+        /// On nodes that it does not manage.
+        #[default]
+        Nodes = "nodes",
+        /// On Fargate, with CoreDNS, so that the cluster needs no node group.
+        Fargate = "fargate",
+    }
+}
+
+impl Karpenter {
+    /// Karpenter at a version such as `"1.14.1"`.
+    pub fn new(version: impl Into<String>) -> Self {
+        Self {
+            version: version.into(),
+            namespace: None,
+            run_on: RunOn::Nodes,
+            identity: None,
+            repository: None,
+            values: Data::default(),
+            node_role: Role::new(),
+            managed_by: ManagedBy::Eksmith,
+        }
+    }
+
+    pub(crate) fn own_namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("kube-system")
+    }
+
+    pub(crate) fn own_identity(&self) -> Identity {
+        self.identity.unwrap_or(match self.run_on {
+            RunOn::Nodes => Identity::PodIdentity,
+            RunOn::Fargate => Identity::Irsa,
+        })
+    }
+
+    /// Adds the stack, and returns the controller's role and the queue's name.
+    fn add_stack(&self, scope: &mut Scope<'_>) -> (RoleArn, String) {
+        let mut stack = scope.stack_named(STACK, "Karpenter's roles and interruption queue");
+        let (_, node_role) =
+            add_node_identity(scope, &mut stack, &self.node_role, SHARED_ROLE, false);
+        let (queue_name, queue) = interruption::add(&mut stack, &scope.cluster.name);
+        let (identity, namespace) = (self.own_identity(), self.own_namespace());
+        let role = Role::new()
+            .statements(policy::statements(scope, node_role.clone(), queue))
+            .with_fixed_name(scope.cluster, "karpenter");
+        let controller = scope.add_role(
+            &mut stack,
+            "ControllerRole",
+            &role,
+            Trust::pods(identity, namespace, SERVICE_ACCOUNT),
+        );
+        if identity == Identity::PodIdentity {
+            stack.add(
+                "ControllerIdentity",
+                service_account::association(
+                    scope.cluster,
+                    namespace,
+                    SERVICE_ACCOUNT,
+                    controller.arn(),
+                ),
+            );
+        }
+        scope.add_stack(stack);
+        scope.export("karpenter.nodeRoleArn", node_role);
+        scope.export("karpenter.instanceProfile", shared_instance_profile(scope.cluster));
+        scope.export("karpenter.queueName", &queue_name);
+        (scope.early_arn(&role, &controller), queue_name)
+    }
+
+    fn own_values(&self, scope: &Scope<'_>, role: RoleArn, queue: &str) -> Data {
+        let size = json!({"cpu": "1", "memory": "1Gi"});
+        let mut values = json!({
+            "controller": {"resources": {"requests": size, "limits": size}},
+            // The cluster's DNS may be waiting for the very nodes that Karpenter is to launch.
+            "dnsPolicy": "Default",
+            "serviceAccount": {"name": SERVICE_ACCOUNT},
+            "settings": {"clusterName": scope.cluster.name, "interruptionQueue": queue},
+        });
+        if self.own_identity() == Identity::Irsa {
+            values["serviceAccount"]["annotations"][service_account::ROLE_ANNOTATION] = json!(role);
+        }
+        if scope.cluster.network.nat == Some(Nat::None) && !scope.plan.network.public_is_used {
+            values["settings"]["isolatedVPC"] = json!(true);
+        }
+        if scope
+            .plan
+            .pools
+            .iter()
+            .any(|plan| plan.kind == PoolType::Karpenter && plan.pool.replicas.is_some())
+        {
+            values["settings"]["featureGates"]["staticCapacity"] = json!(true);
+        }
+        if let Some(compute) = Compute::first(scope).filter(|_| self.run_on == RunOn::Nodes) {
+            // The chart's two replicas need two nodes in different zones.
+            if matches!(compute, Compute::Group(plan) if plan.group.size.initial() < 2 || plan.launch.subnets.len() < 2)
+            {
+                values["replicas"] = json!(1);
+            }
+            if !compute.tolerations().is_empty() {
+                values["tolerations"] = json!(compute.tolerations());
+            }
+        }
+        values.into()
+    }
+
+    fn chart(&self, name: &str) -> Chart {
+        let repository = self
+            .repository
+            .as_deref()
+            .unwrap_or("oci://public.ecr.aws/karpenter")
+            .trim_end_matches('/');
+        let version = self.version.trim_start_matches('v');
+        let chart = match repository.split_once("://") {
+            Some(("oci", _)) => Chart::new(name, format!("{repository}/{name}")).version(version),
+            Some(_) => Chart::new(name, name).repository(repository).version(version),
+            None => Chart::new(name, format!("{repository}/{name}")),
+        };
+        chart.namespace(self.own_namespace()).managed_by(self.managed_by)
+    }
+
+    /// Only the controller and CoreDNS, so that the rest of their namespaces still runs on nodes.
+    fn fargate_profile(&self) -> FargateProfile {
+        FargateProfile::new("karpenter").selectors([
+            FargateSelector::new(self.own_namespace())
+                .labels([("app.kubernetes.io/name", "karpenter")]),
+            FargateSelector::new("kube-system").labels([("k8s-app", "kube-dns")]),
+        ])
+    }
+}
+
+impl Construct for Karpenter {
+    fn path(&self) -> Path {
+        Path::from("karpenter")
+    }
+
+    fn build(&self, scope: &mut Scope<'_>) {
+        if !scope.is_slot(self, scope.cluster.karpenter.on()) {
+            return;
+        }
+        let (role, queue) = self.add_stack(scope);
+        let step = |name: &str| Need::Step(name.to_owned());
+        let mut needs = vec![
+            Need::Networking,
+            step(STACK),
+            step("charts/karpenter-crd"),
+            step(&addon::step(addon::POD_IDENTITY_AGENT)),
+        ];
+        match self.run_on {
+            RunOn::Nodes => needs.push(Need::FirstCompute),
+            RunOn::Fargate => {
+                self.fargate_profile().build(scope);
+                needs.push(step("fargate"));
+            }
+        }
+        // The main chart never upgrades its CRDs. Their release could not follow a new namespace.
+        self.chart("karpenter-crd").namespace("kube-system").install(scope, vec![Need::Kubernetes]);
+        let values = self.own_values(scope, role, &queue);
+        self.chart("karpenter").values(values).values(&self.values).install(scope, needs);
+    }
+
+    fn join(self, cluster: &mut Cluster) {
+        cluster.karpenter = self.into();
+    }
+}
+
+pub(crate) fn shared_instance_profile(cluster: &Cluster) -> String {
+    iam::fixed_name(cluster, SHARED_ROLE)
+}
+
+/// Adds a node role with its access entry and an instance profile, and returns the profile's name
+/// and the role. With a ready-made profile, the controller needs no right to write to IAM.
+pub(crate) fn add_node_identity(
+    scope: &mut Scope<'_>,
+    stack: &mut Stack,
+    role: &Role,
+    purpose: &str,
+    is_windows: bool,
+) -> (String, RoleArn) {
+    let kind = if is_windows { EntryType::Ec2Windows } else { EntryType::Ec2Linux };
+    let role = role.for_nodes().with_fixed_name(scope.cluster, purpose);
+    let (role, _) = access::add_node_role(scope, stack, "NodeRole", &role, kind);
+    let name = iam::fixed_name(scope.cluster, purpose);
+    stack.add(
+        "NodeInstanceProfile",
+        InstanceProfile { instance_profile_name: Some(name.clone()), roles: vec![role.name()] },
+    );
+    (name, role.arn())
+}

@@ -1,0 +1,127 @@
+//! Where instances go: their zones, their subnets and their placement group.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{LaunchPlan, Machine, Request};
+use crate::Subnets;
+use crate::cfn::{Stack, ec2};
+use crate::scope::Scope;
+use crate::settings::{ByShape, Never};
+use crate::value::Text;
+
+/// The placement group that keeps instances close together.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(from = "ByShape<bool, String, Never, Never>")]
+#[non_exhaustive]
+pub enum PlacementGroup {
+    /// None.
+    Off,
+    /// A new one with the `cluster` strategy, which holds the instances to one zone.
+    Cluster,
+    /// The existing one with this name.
+    Existing(String),
+}
+
+impl From<ByShape<bool, String, Never, Never>> for PlacementGroup {
+    fn from(written: ByShape<bool, String, Never, Never>) -> Self {
+        match written {
+            ByShape::Flag(on) => on.into(),
+            ByShape::Scalar(name) => Self::Existing(name),
+        }
+    }
+}
+
+impl From<bool> for PlacementGroup {
+    fn from(on: bool) -> Self {
+        if on { Self::Cluster } else { Self::Off }
+    }
+}
+
+impl From<&str> for PlacementGroup {
+    fn from(name: &str) -> Self {
+        Self::Existing(name.to_owned())
+    }
+}
+
+impl PlacementGroup {
+    /// Its name, after adding it to `stack` if it is new.
+    pub(crate) fn add_to(&self, stack: &mut Stack) -> Option<Text> {
+        match self {
+            Self::Off => None,
+            Self::Cluster => Some(
+                stack
+                    .add("PlacementGroup", ec2::PlacementGroup { strategy: "cluster" })
+                    .reference(),
+            ),
+            Self::Existing(name) => Some(name.as_str().into()),
+        }
+    }
+}
+
+/// Fills in the plan's zones and subnets.
+pub(super) fn place(plan: &mut LaunchPlan, request: &Request<'_>, scope: &mut Scope<'_>) {
+    let path = scope.path();
+    let is_free = request.zones.is_empty() && !matches!(request.subnets, Some(Subnets::Ids(_)));
+    plan.zones = match &plan.reservation {
+        Some(reservation) => vec![reservation.zone.clone()],
+        None if is_free && (request.is_group || plan.needs_one_zone) => {
+            choose(plan, request, scope)
+        }
+        None => request.zones.to_vec(),
+    };
+    let network = &mut scope.plan.network;
+    if !is_free || !network.zones_are_guessed {
+        network.demanded.extend(plan.zones.iter().cloned());
+    }
+    plan.subnets = network.select(&path, request.subnets, &plan.zones, &mut scope.facts);
+    // Where the user named several zones for what needs one, a rule says so instead.
+    if plan.needs_one_zone
+        && !matches!(request.subnets, Some(Subnets::Ids(_)))
+        && plan.zones.len() <= 1
+    {
+        plan.subnets.truncate(1);
+    }
+    plan.zones_are_guessed =
+        is_free && plan.reservation.is_none() && (network.zones_are_guessed || plan.lacks_facts);
+    if is_free && !plan.zones_are_guessed && !plan.zones.is_empty() {
+        scope.facts.place(&path, &plan.zones);
+    }
+}
+
+/// The zones given before, as long as they offer the types; else the network's that do; else one
+/// more that does.
+fn choose(plan: &LaunchPlan, request: &Request<'_>, scope: &mut Scope<'_>) -> Vec<String> {
+    let path = scope.path();
+    let network = &mut scope.plan.network;
+    let subnets = network.select(&path, request.subnets, &[], &mut scope.facts);
+    let in_tier = |zone: &&String| subnets.iter().any(|subnet| subnet.zone.as_ref() == Some(zone));
+    let own: Vec<&String> = network.zones.iter().filter(in_tier).collect();
+    let is_addable = |zone: &&String| network.can_grow && network.reaches(zone);
+    let before = scope
+        .facts
+        .placement(&path)
+        .iter()
+        .filter(|zone| own.contains(zone) || is_addable(zone))
+        .collect();
+    let more = scope.facts.used.zones.keys().filter(is_addable).collect();
+
+    let offers = |zone: &String| {
+        plan.machines.iter().filter(|machine: &&Machine| machine.may_be_in(zone)).count()
+    };
+    let offering = |zones: Vec<&String>| -> Vec<String> {
+        zones
+            .into_iter()
+            .filter(|zone| plan.machines.is_empty() || offers(zone) > 0)
+            .cloned()
+            .collect()
+    };
+    let found =
+        [before, own.clone(), more].into_iter().map(offering).find(|zones| !zones.is_empty());
+    let mut zones = found.unwrap_or_else(|| own.into_iter().cloned().collect());
+    if plan.needs_one_zone {
+        zones.sort_by_key(|zone| std::cmp::Reverse(offers(zone)));
+        zones.truncate(1);
+    }
+    zones
+}

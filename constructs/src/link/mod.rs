@@ -1,0 +1,109 @@
+//! Turns drafts into an assembly: deploy-time values become outputs, parameters and
+//! substitutions, and needs become edges.
+
+mod direct_api;
+mod document;
+mod order;
+mod outputs;
+mod patches;
+mod resolve;
+mod template;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value as Json, json};
+
+use crate::assembly::{self, Action, Input, METADATA_KEY, StackRecord, Step};
+use crate::scope::{Body, Draft, Scope};
+use crate::{Diagnostic, Path, names};
+use outputs::Outputs;
+use resolve::Resolver;
+
+/// What linking one step needs and finds.
+struct Linker<'a> {
+    step: &'a str,
+    path: &'a Path,
+    resolver: &'a Resolver<'a>,
+    outputs: &'a mut Outputs,
+    /// The steps whose values it uses.
+    uses: BTreeSet<String>,
+    problems: &'a mut Vec<Diagnostic>,
+}
+
+impl Linker<'_> {
+    fn refuse(&mut self, cause: impl Into<String>, fix: impl Into<String>) {
+        self.problems.push(Diagnostic::error("bad-reference", self.path.clone(), cause, fix));
+    }
+}
+
+pub(crate) fn link(scope: &mut Scope<'_>) -> BTreeMap<String, Step> {
+    let mut drafts = unique(std::mem::take(&mut scope.drafts), &mut scope.diagnostics);
+    patches::apply(&scope.cluster.patches, &mut drafts, &mut scope.diagnostics);
+    let mut outputs = Outputs::new(&drafts);
+    direct_api::split_off(scope.cluster, &mut drafts, &mut outputs);
+    let mut needs = order::resolve(scope, &drafts);
+
+    let resolver =
+        Resolver::new(scope.cluster, &scope.exports, scope.facts.used.account.as_deref());
+    let mut steps = BTreeMap::new();
+    for (name, draft) in drafts {
+        let path = draft.lineage.path();
+        let mut linker = Linker {
+            step: &name,
+            path: &path,
+            resolver: &resolver,
+            outputs: &mut outputs,
+            uses: BTreeSet::new(),
+            problems: &mut scope.diagnostics,
+        };
+        let mut action = match draft.body {
+            Body::Stack(stack) => Action::Stack(template::link(&mut linker, stack)),
+            Body::Other(action) => document::link(&mut linker, action),
+        };
+        let mut edges = needs.remove(&name).unwrap_or_default();
+        edges.lasting.append(&mut linker.uses);
+        if let Action::Stack(stack) = &mut action {
+            stack.stack_name = names::stack_name(&scope.cluster.name, &name);
+            stack.template["Metadata"] = record(&scope.cluster.name, &name, stack, &edges.lasting);
+        }
+        edges.lasting.append(&mut edges.shifting);
+        steps.insert(name, Step { path, needs: edges.lasting, action });
+    }
+    outputs.attach(&mut steps);
+    order::refuse_cycles(&steps, &mut scope.diagnostics);
+    steps
+}
+
+fn unique(drafts: Vec<Draft>, problems: &mut Vec<Diagnostic>) -> BTreeMap<String, Draft> {
+    let mut by_name = BTreeMap::new();
+    // Steps become files, and some file systems ignore letter case.
+    let mut owners: BTreeMap<String, Path> = BTreeMap::new();
+    for draft in drafts {
+        let path = draft.lineage.path();
+        if let Some(owner) = owners.get(&draft.name.to_lowercase()) {
+            let cause = format!("this makes the step `{}`, and so does `{owner}`", draft.name);
+            problems.push(Diagnostic::error("duplicate-name", path, cause, "rename one of them"));
+        } else {
+            owners.insert(draft.name.to_lowercase(), path);
+            by_name.insert(draft.name.clone(), draft);
+        }
+    }
+    by_name
+}
+
+fn record(cluster: &str, step: &str, stack: &assembly::Stack, needs: &BTreeSet<String>) -> Json {
+    let wired = |(name, input): (&String, &Input)| match input {
+        Input::Output(output) => Some((name.clone(), output.clone())),
+        Input::DesiredSize | Input::Missing => None,
+    };
+    let is_in_aws = |need: &&String| !need.contains('/') || need.starts_with(direct_api::PREFIX);
+    let record = StackRecord {
+        format: assembly::FORMAT,
+        cluster: cluster.to_owned(),
+        step: step.to_owned(),
+        needs: needs.iter().filter(is_in_aws).cloned().collect(),
+        inputs: stack.parameters.iter().filter_map(wired).collect(),
+        group: stack.group.clone(),
+    };
+    json!({ METADATA_KEY: record })
+}

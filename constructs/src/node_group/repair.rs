@@ -1,0 +1,79 @@
+use crate::cfn::eks;
+use crate::settings::{choices, settings};
+
+settings! {
+    /// When EKS replaces a managed group's unhealthy nodes. What is left out, EKS decides.
+    optional struct Repair {
+        /// Repairs stop while more nodes than this are unhealthy.
+        max_unhealthy: Option<u32>,
+        /// The same, as a share of the group.
+        max_unhealthy_percentage: Option<u32>,
+        /// The most nodes that are repaired at once.
+        max_parallel: Option<u32>,
+        /// The same, as a share of the unhealthy ones.
+        max_parallel_percentage: Option<u32>,
+        /// What is done about particular faults.
+        overrides: Vec<RepairOverride>,
+    }
+}
+
+settings! {
+    /// What is done about one fault of a node.
+    struct RepairOverride {
+        /// The node's condition, such as `AcceleratedHardwareReady`.
+        condition: String,
+        /// The reason that it gives, such as `NvidiaXID13Error`.
+        reason: String,
+        /// How many minutes to wait first.
+        wait_minutes: u32,
+        /// What to do then.
+        action: RepairAction,
+    }
+}
+
+choices! {
+    /// What is done with an unhealthy node.
+    enum RepairAction {
+        /// It is replaced.
+        Replace = "replace",
+        /// It is rebooted.
+        Reboot = "reboot",
+        /// Nothing.
+        NoAction = "noAction",
+    }
+}
+
+impl RepairOverride {
+    /// Takes `action` once a node has had `condition` for `reason` for so many minutes.
+    pub fn new(
+        condition: impl Into<String>,
+        reason: impl Into<String>,
+        wait_minutes: u32,
+        action: RepairAction,
+    ) -> Self {
+        Self { condition: condition.into(), reason: reason.into(), wait_minutes, action }
+    }
+}
+
+impl Repair {
+    pub(super) fn config(&self) -> eks::RepairConfig {
+        let entry = |fault: &RepairOverride| eks::RepairOverride {
+            node_monitoring_condition: fault.condition.clone(),
+            node_unhealthy_reason: fault.reason.clone(),
+            min_repair_wait_time_mins: fault.wait_minutes,
+            repair_action: match fault.action {
+                RepairAction::Replace => "Replace",
+                RepairAction::Reboot => "Reboot",
+                RepairAction::NoAction => "NoAction",
+            },
+        };
+        eks::RepairConfig {
+            enabled: true,
+            max_unhealthy_node_threshold_count: self.max_unhealthy,
+            max_unhealthy_node_threshold_percentage: self.max_unhealthy_percentage,
+            max_parallel_nodes_repaired_count: self.max_parallel,
+            max_parallel_nodes_repaired_percentage: self.max_parallel_percentage,
+            node_repair_config_overrides: self.overrides.iter().map(entry).collect(),
+        }
+    }
+}

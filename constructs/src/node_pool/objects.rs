@@ -1,0 +1,173 @@
+//! The `NodePool` object, and the placeholder pods that hold its nodes up.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::disruption::DisruptionSpec;
+use super::plan::{ARCH_KEY, TYPE_KEY};
+use super::{NodePool, PoolPlan, PoolType, Requirement};
+use crate::launch::{EFA_LABEL, Interface, InterfaceType};
+use crate::settings::{Duration, Map};
+use crate::sparse::sparse;
+use crate::{Capacity, Taint, names};
+
+/// A namespace of their own, which no Fargate profile of the user's takes.
+pub(super) const PLACEHOLDER_NAMESPACE: &str = "eksmith-placeholders";
+const POOL_LABEL: &str = "karpenter.sh/nodepool";
+const CAPACITY_KEY: &str = "karpenter.sh/capacity-type";
+const OS_KEY: &str = "kubernetes.io/os";
+
+sparse! {
+    struct PoolSpec {
+        replicas: Option<u32>,
+        weight: Option<u32>,
+        limits: Map<String>,
+        disruption: DisruptionSpec,
+        template: Template,
+    }
+
+    struct Template {
+        metadata: Option<NodeMetadata>,
+        spec: NodeSpec,
+    }
+
+    struct NodeMetadata {
+        labels: Map<String>,
+        annotations: Map<String>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct NodeSpec {
+        node_class_ref: Json,
+        requirements: Vec<Json>,
+        taints: Vec<Json>,
+        startup_taints: Vec<Json>,
+        expire_after: String,
+        termination_grace_period: Option<String>,
+    }
+}
+
+/// An object that is in no namespace.
+pub(super) fn object(api_version: &str, kind: &str, name: &str, spec: impl Serialize) -> Json {
+    json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+}
+
+pub(super) fn node_pool(plan: &PoolPlan) -> Json {
+    let pool = &plan.pool;
+    // Auto Mode ends every node within 21 days, its grace period included.
+    let (group, kind, usual_age) = match plan.kind {
+        PoolType::Karpenter => ("karpenter.k8s.aws", "EC2NodeClass", Duration::days(30)),
+        PoolType::Auto => ("eks.amazonaws.com", "NodeClass", Duration::days(14)),
+    };
+    let mut labels = pool.labels.clone();
+    if pool.launch_template.efa.is_on() {
+        labels.insert(EFA_LABEL.to_owned(), "true".to_owned());
+    }
+    let has_metadata = !(labels.is_empty() && pool.annotations.is_empty());
+    let spec = PoolSpec {
+        replicas: pool.replicas,
+        weight: pool.weight,
+        limits: pool.limits.clone(),
+        disruption: pool.disruption.spec(),
+        template: Template {
+            metadata: has_metadata
+                .then(|| NodeMetadata { labels, annotations: pool.annotations.clone() }),
+            spec: NodeSpec {
+                node_class_ref: json!({"group": group, "kind": kind, "name": plan.class_name()}),
+                requirements: requirements(plan).iter().map(Requirement::object).collect(),
+                taints: pool.taints.iter().map(Taint::object).collect(),
+                startup_taints: pool.startup_taints.iter().map(Taint::object).collect(),
+                expire_after: pool.expire_after.as_ref().unwrap_or(&usual_age).to_string(),
+                termination_grace_period: pool
+                    .termination_grace_period
+                    .as_ref()
+                    .map(Duration::to_string),
+            },
+        },
+    };
+    object("karpenter.sh/v1", "NodePool", &pool.name, spec)
+}
+
+/// The typed settings, then the user's own requirements. A default yields to one of those.
+fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
+    let pool = &plan.pool;
+    let is_open = |key: &str| pool.requirements.iter().all(|requirement| requirement.key != key);
+    let usual = if pool.launch_template.capacity_reservation.is_some() {
+        Capacity::Reserved
+    } else {
+        Capacity::OnDemand
+    };
+    let usual = (pool.capacity.is_empty() && is_open(CAPACITY_KEY)).then_some(&usual);
+    let capacity: BTreeSet<&str> = (pool.capacity.iter().chain(usual))
+        .map(|capacity| match capacity {
+            Capacity::OnDemand => "on-demand",
+            Capacity::Spot => "spot",
+            Capacity::Reserved | Capacity::CapacityBlock => "reserved",
+        })
+        .collect();
+    let arches = plan.arches.iter().filter(|_| !pool.arch.is_empty() || is_open(ARCH_KEY));
+    let os = if pool.launch_template.family().is_windows() { "windows" } else { "linux" };
+
+    let typed = [
+        Requirement::one_of(ARCH_KEY, arches.map(|arch| arch.as_str())),
+        Requirement::one_of(OS_KEY, is_open(OS_KEY).then_some(os)),
+        Requirement::one_of(CAPACITY_KEY, capacity),
+        Requirement::one_of(TYPE_KEY, &pool.instance_types),
+        Requirement::one_of("topology.kubernetes.io/zone", &plan.launch.zones),
+    ];
+    typed
+        .into_iter()
+        .filter(|requirement| !requirement.values.is_empty())
+        .chain(pool.requirements.clone())
+        .collect()
+}
+
+/// One pod to a host, so that `minNodes` pods hold that many nodes.
+pub(super) fn placeholder(pool: &NodePool) -> Json {
+    let name = names::fit(&pool.name, 63, |c| c.is_ascii_alphanumeric() || c == '-');
+    let labels = json!({"eksmith/placeholder": name});
+    let public_image = if pool.launch_template.family().is_windows() {
+        "registry.k8s.io/pause:3.10"
+    } else {
+        "public.ecr.aws/eks-distro/kubernetes/pause:3.9"
+    };
+    let mut pod = json!({
+        "automountServiceAccountToken": false,
+        "terminationGracePeriodSeconds": 0,
+        "nodeSelector": {POOL_LABEL: pool.name},
+        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+            {"labelSelector": {"matchLabels": labels}, "topologyKey": "kubernetes.io/hostname"},
+        ]}},
+        "containers": [{
+            "name": "pause",
+            "image": pool.placeholder_image.as_deref().unwrap_or(public_image),
+            "resources": {"requests": {"cpu": "1m", "memory": "8Mi"}},
+        }],
+    });
+    if !pool.taints.is_empty() {
+        pod["tolerations"] = pool.taints.iter().map(Taint::toleration).collect();
+    }
+    json!({
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": name, "namespace": PLACEHOLDER_NAMESPACE},
+        "spec": {
+            "replicas": pool.min_nodes,
+            // A surge would launch one more node for each new pod.
+            "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}},
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": pod},
+        },
+    })
+}
+
+/// A fixed layout of interfaces, in the shape that both kinds of class take.
+pub(super) fn interfaces(plan: &PoolPlan) -> Vec<Json> {
+    let describe = |interface: &Interface| json!({"networkCardIndex": interface.card, "deviceIndex": interface.device, "interfaceType": interface.kind.as_str()});
+    // The classic layout is what they launch by themselves when a pod asks for an EFA.
+    let is_fixed =
+        plan.launch.interfaces.iter().all(|interface| interface.kind != InterfaceType::Efa);
+    plan.launch.interfaces.iter().filter(|_| is_fixed).map(describe).collect()
+}

@@ -1,0 +1,185 @@
+use std::collections::BTreeSet;
+
+use super::{NodePool, Operator, PoolType};
+use crate::catalogue::{self, Accelerator};
+use crate::launch::{ImagePlan, LaunchPlan, Machine, Request};
+use crate::scope::Scope;
+use crate::{Arch, Capacity, Family, LaunchTemplate, Variant};
+
+pub(super) const ARCH_KEY: &str = "kubernetes.io/arch";
+pub(super) const TYPE_KEY: &str = "node.kubernetes.io/instance-type";
+
+/// A pool with its defaults and facts resolved.
+#[derive(Clone, Debug)]
+pub(crate) struct PoolPlan {
+    pub pool: NodePool,
+    pub kind: PoolType,
+    /// The Kubernetes minor version of its nodes.
+    pub version: String,
+    pub launch: LaunchPlan,
+    pub arches: BTreeSet<Arch>,
+    /// The accelerators that its types or its requirements show that it is for.
+    pub accelerators: BTreeSet<Accelerator>,
+    /// Every image that its nodes may run. An Auto pool has none of its own.
+    pub images: Vec<ImagePlan>,
+    /// False for an Auto pool that the `default` class serves.
+    pub has_own_class: bool,
+}
+
+impl PoolPlan {
+    pub fn new(pool: &NodePool, scope: &mut Scope<'_>) -> Self {
+        let (cluster, template) = (scope.cluster, &pool.launch_template);
+        let only_auto = cluster.auto_mode.is_on() && !cluster.karpenter.is_on();
+        let kind =
+            pool.kind.unwrap_or(if only_auto { PoolType::Auto } else { PoolType::Karpenter });
+        let request = Request {
+            name: &pool.name,
+            is_group: false,
+            template,
+            instance_types: &pool.instance_types,
+            candidates: Vec::new(),
+            zones: &pool.zones,
+            subnets: pool.subnets.as_ref(),
+            nodes: pool.standing_nodes(),
+            is_capacity_block: pool.capacity.contains(&Capacity::CapacityBlock),
+        };
+        let launch = LaunchPlan::new(&request, scope);
+        let fits_default_class =
+            cluster.auto_mode.on().is_some_and(|auto| !auto.pools().is_empty())
+                && *template == LaunchTemplate::default()
+                && (cluster.tags.is_empty() && pool.tags.is_empty())
+                && (pool.role.is_none()
+                    && pool.subnets.is_none()
+                    && cluster.control_plane.subnets.is_none())
+                && pool.zones.iter().all(|zone| scope.plan.network.zones.contains(zone));
+        let mut plan = Self {
+            pool: pool.clone(),
+            kind,
+            version: pool.version.clone().unwrap_or_else(|| cluster.version.clone()),
+            arches: BTreeSet::new(),
+            accelerators: accelerators(pool, &launch),
+            images: Vec::new(),
+            has_own_class: kind == PoolType::Karpenter || !fits_default_class,
+            launch,
+        };
+        let own_images = plan.own_images(scope);
+        plan.arches = plan.find_arches(&own_images);
+        if kind == PoolType::Karpenter {
+            plan.images =
+                if own_images.is_empty() { plan.published_images(scope) } else { own_images };
+        }
+        plan
+    }
+
+    /// Whether its nodes need a role apart from the other pools'. Windows joins differently.
+    pub fn has_own_role(&self) -> bool {
+        self.pool.role.is_some() || self.pool.launch_template.family().is_windows()
+    }
+
+    /// The name of its node class. Auto Mode keeps `default` for itself.
+    pub fn class_name(&self) -> &str {
+        match (self.kind, self.pool.name.as_str()) {
+            (PoolType::Auto, _) if !self.has_own_class => "default",
+            (PoolType::Auto, "default") => "eksmith-default",
+            (_, name) => name,
+        }
+    }
+
+    fn own_images(&self, scope: &mut Scope<'_>) -> Vec<ImagePlan> {
+        let (path, template) = (scope.path(), &self.pool.launch_template);
+        let look_up = |source: &String| {
+            let (family, variant, source) = (template.family(), Variant::Standard, source.clone());
+            let image =
+                ImagePlan { family, variant, arch: Arch::Amd64, source, is_own: true, fact: None }
+                    .look_up(&path, &mut scope.facts);
+            let arch = image.fact.as_ref().and_then(|fact| Arch::from_word(&fact.architecture));
+            ImagePlan { arch: arch.unwrap_or(image.arch), ..image }
+        };
+        template.image.iter().flat_map(|image| image.own_sources()).map(look_up).collect()
+    }
+
+    fn find_arches(&self, own_images: &[ImagePlan]) -> BTreeSet<Arch> {
+        let both = [Arch::Amd64, Arch::Arm64];
+        let required =
+            self.pool.requirements.iter().find(|requirement| requirement.key == ARCH_KEY);
+        let required = both.into_iter().filter(|arch| {
+            required.is_some_and(|required| {
+                required.values.iter().any(|value| value == arch.as_str())
+                    == (required.operator == Operator::In)
+            })
+        });
+        let sources: [BTreeSet<Arch>; 4] = [
+            self.pool.arch.iter().copied().collect(),
+            self.launch.machines.iter().filter_map(Machine::arch).collect(),
+            required.collect(),
+            own_images.iter().map(|image| image.arch).collect(),
+        ];
+        sources
+            .into_iter()
+            .find(|arches| !arches.is_empty())
+            .unwrap_or_else(|| [Arch::Amd64].into())
+    }
+
+    /// One image for each architecture, and for each accelerator that needs its own.
+    fn published_images(&self, scope: &mut Scope<'_>) -> Vec<ImagePlan> {
+        let (path, family) = (scope.path(), self.pool.launch_template.family());
+        let image = self.pool.launch_template.image.clone().unwrap_or_default();
+        let named = self
+            .launch
+            .machines
+            .iter()
+            .filter_map(|machine| Some((machine.arch()?, machine.accelerator())));
+        let mut needs: BTreeSet<(Arch, Option<Accelerator>)> =
+            named.filter(|(arch, _)| self.arches.contains(arch)).collect();
+        if needs.is_empty() {
+            let accelerator = self.accelerators.first().copied();
+            needs.extend(self.arches.iter().map(|arch| (*arch, accelerator)));
+        }
+        let builds: BTreeSet<(Arch, Variant)> = needs
+            .into_iter()
+            .filter(|_| family != Family::Custom)
+            .map(|(arch, accelerator)| {
+                (arch, image.variant.unwrap_or_else(|| family.variant_for(accelerator)))
+            })
+            .collect();
+        let look_up = |(arch, variant)| {
+            ImagePlan::published(&image, family, variant, arch, &self.version)
+                .look_up(&path, &mut scope.facts)
+        };
+        builds.into_iter().map(look_up).collect()
+    }
+}
+
+fn accelerators(pool: &NodePool, launch: &LaunchPlan) -> BTreeSet<Accelerator> {
+    let mut found: BTreeSet<Accelerator> =
+        launch.machines.iter().filter_map(Machine::accelerator).collect();
+    let wanted = pool.requirements.iter().filter(|requirement| {
+        !matches!(
+            requirement.operator,
+            Operator::NotIn | Operator::DoesNotExist | Operator::Lt | Operator::Lte
+        )
+    });
+    for requirement in wanted {
+        let of_types = |matches: fn(&str, &str) -> bool| {
+            let names = catalogue::instance_type_names()
+                .filter(move |name| requirement.values.iter().any(|value| matches(name, value)));
+            names.filter_map(|name| catalogue::instance_type(name)?.accelerator)
+        };
+        match requirement.key.rsplit('/').next().unwrap_or_default() {
+            "instance-type" => found.extend(of_types(|name, value| name == value)),
+            "instance-family" => {
+                found.extend(of_types(|name, value| name.split('.').next() == Some(value)))
+            }
+            "instance-category" => found.extend(of_types(|name, value| {
+                name.split(|c: char| c.is_ascii_digit()).next() == Some(value)
+            })),
+            label if label.starts_with("instance-gpu-") => found.extend([Accelerator::Nvidia]),
+            label if label.starts_with("instance-accelerator-") => {
+                found.extend([Accelerator::Neuron])
+            }
+            _ => {}
+        }
+    }
+    found.remove(&Accelerator::Other);
+    found
+}

@@ -1,0 +1,89 @@
+use std::ops::Deref;
+
+use super::{Facts, Lineage};
+use crate::iam::RolePlan;
+use crate::network::{NetworkPlan, Subnet};
+use crate::node_group::GroupPlan;
+use crate::node_pool::PoolPlan;
+use crate::settings::Map;
+use crate::{
+    Access, Addon, Chart, Cluster, Diagnostic, EntryType, FargateProfile, Identity,
+    IdentityProvider, Manifest, Path, ServiceAccount,
+};
+
+/// Every construct in the tree, with its defaults and facts resolved.
+///
+/// The parts that serve the whole cluster are built from this, and the rules judge it.
+pub(crate) struct Plan {
+    pub network: NetworkPlan,
+    pub control_plane_subnets: Vec<Subnet>,
+    pub groups: Vec<Placed<GroupPlan>>,
+    pub pools: Vec<Placed<PoolPlan>>,
+    pub fargate_profiles: Vec<Placed<FargateProfile>>,
+    /// Only those that the user listed, until the core ones are added and all are built.
+    pub addons: Vec<Placed<Addon>>,
+    pub access: Vec<Placed<Access>>,
+    /// The existing roles that nodes join with. Several groups may share one, and so its entry.
+    pub shared_node_roles: Map<EntryType>,
+    pub identity_providers: Vec<Placed<IdentityProvider>>,
+    pub service_accounts: Vec<Placed<ServiceAccount>>,
+    pub charts: Vec<Placed<Chart>>,
+    pub manifests: Vec<Placed<Manifest>>,
+    /// The roles that have been made or imported so far.
+    pub roles: Vec<Placed<RolePlan>>,
+}
+
+/// A construct, and where in the tree it is.
+#[derive(Clone, Debug)]
+pub(crate) struct Placed<T> {
+    pub path: Path,
+    pub lineage: Lineage,
+    pub construct: T,
+}
+
+impl<T> Deref for Placed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.construct
+    }
+}
+
+impl Plan {
+    pub fn new(cluster: &Cluster, facts: &mut Facts<'_>, problems: &mut Vec<Diagnostic>) -> Self {
+        Self {
+            network: NetworkPlan::new(cluster, facts, problems),
+            control_plane_subnets: Vec::new(),
+            groups: Vec::new(),
+            pools: Vec::new(),
+            fargate_profiles: Vec::new(),
+            addons: Vec::new(),
+            access: Vec::new(),
+            shared_node_roles: Map::new(),
+            identity_providers: Vec::new(),
+            service_accounts: Vec::new(),
+            charts: Vec::new(),
+            manifests: Vec::new(),
+            roles: Vec::new(),
+        }
+    }
+
+    pub fn has_windows(&self) -> bool {
+        let groups = self.groups.iter().map(|plan| &plan.group.launch_template);
+        let pools = self.pools.iter().map(|plan| &plan.pool.launch_template);
+        groups.chain(pools).any(|template| template.family().is_windows())
+    }
+
+    pub fn uses(&self, identity: Identity) -> bool {
+        self.roles.iter().any(|plan| plan.trust.identity() == Some(identity))
+    }
+
+    /// Orders constructs by name, so that the order in which they were added changes nothing.
+    pub fn sort(&mut self) {
+        self.groups.sort_by(|a, b| a.group.name.cmp(&b.group.name));
+        self.pools.sort_by(|a, b| a.pool.name.cmp(&b.pool.name));
+        self.fargate_profiles.sort_by(|a, b| a.name.cmp(&b.name));
+        self.identity_providers.sort_by(|a, b| a.name.cmp(&b.name));
+        self.access.sort_by(|a, b| a.principal.cmp(&b.principal));
+    }
+}

@@ -1,0 +1,150 @@
+//! What a value stands for.
+//!
+//! Inside data, a value that is not a literal is a map with the one key `eksmith.ref`. It is found
+//! by that structure, never by scanning text, so a user's `${x}` is never taken for one.
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value as Json;
+
+pub(crate) const REF_KEY: &str = "eksmith.ref";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Expr {
+    Literal(String),
+    /// One that a construct offers under a documented name.
+    Named(String),
+    /// A resource's attribute, or its `Ref`.
+    Attribute {
+        stack: String,
+        resource: String,
+        attribute: Option<String>,
+    },
+    Pseudo(Pseudo),
+    /// A parameter of whichever template uses it.
+    Parameter(Parameter),
+    /// An intrinsic function, which only a template can evaluate.
+    Function(Json),
+    Join(Vec<Expr>),
+    /// Data, as JSON text.
+    JsonText(Json),
+    /// Data that could not be serialized, and why.
+    Invalid(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Pseudo {
+    AccountId,
+    Partition,
+    Region,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Parameter {
+    /// An image that is not in the lock, which CloudFormation reads from this SSM parameter.
+    Image(String),
+    /// A reservation that is not in the lock.
+    Reservation,
+    DesiredSize,
+    HeldVersion,
+}
+
+impl Expr {
+    pub fn serialize_in_data<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Self::Literal(text) = self {
+            return serializer.serialize_str(text);
+        }
+        let mut map = serializer.serialize_map(Some(1))?;
+        match self {
+            Self::Named(name) => map.serialize_entry(REF_KEY, name)?,
+            other => map.serialize_entry(REF_KEY, other)?,
+        }
+        map.end()
+    }
+
+    pub fn to_json(&self) -> Json {
+        self.serialize_in_data(serde_json::value::Serializer)
+            .expect("an expression has only string keys")
+    }
+
+    /// The value that `data` stands for, if it stands for one.
+    pub fn in_data(data: &Json) -> Option<Self> {
+        let map = data.as_object()?;
+        Some(match map.get(REF_KEY)? {
+            _ if map.len() > 1 => {
+                Self::Invalid(format!("`{REF_KEY}` must be the only key of its map"))
+            }
+            Json::String(name) => Self::Named(name.clone()),
+            other => Self::deserialize(other).unwrap_or_else(|_| {
+                Self::Invalid(format!("`{REF_KEY}` takes a name, not {other}"))
+            }),
+        })
+    }
+}
+
+/// Lets a serializer write text that holds deploy-time values.
+///
+/// `render` gets a stand-in for each value, to place exactly once. Should a user's own text contain
+/// one, it is called again with others.
+pub(crate) fn with_holes(values: &[Expr], render: impl Fn(&[String]) -> String) -> Expr {
+    let attempt = |nonce: u32| {
+        let holes: Vec<String> = (0..values.len()).map(|i| format!("hole{nonce}x{i}x")).collect();
+        let text = render(&holes);
+        let mut places = Vec::new();
+        for (hole, value) in holes.iter().zip(values) {
+            let mut found = text.match_indices(hole.as_str());
+            places.push((found.next()?.0, hole.len(), value));
+            if found.next().is_some() {
+                return None;
+            }
+        }
+        places.sort_by_key(|place| place.0);
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (start, length, value) in places {
+            pieces.extend([Expr::Literal(text[done..start].to_owned()), value.clone()]);
+            done = start + length;
+        }
+        pieces.push(Expr::Literal(text[done..].to_owned()));
+        Some(Expr::Join(pieces))
+    };
+    (0..1000).find_map(attempt).unwrap_or_else(|| {
+        Expr::Invalid("a deploy-time value has no place in this text".to_owned())
+    })
+}
+
+/// `data` as the text that `serialize` makes of it, with its deploy-time values still in place.
+/// Those are put in unescaped, which is safe for the ids, ARNs and URLs that AWS gives.
+pub(crate) fn serialized(mut data: Json, serialize: impl Fn(&Json) -> String) -> Expr {
+    let mut values = Vec::new();
+    visit_values(&mut data, &mut |_, value| values.push(value));
+    with_holes(&values, |holes| {
+        let (mut data, mut holes) = (data.clone(), holes.iter());
+        visit_values(&mut data, &mut |place, _| *place = holes.next().map(String::as_str).into());
+        serialize(&data)
+    })
+}
+
+fn visit_values(data: &mut Json, visit: &mut impl FnMut(&mut Json, Expr)) {
+    match (Expr::in_data(data), &mut *data) {
+        (Some(value), _) => visit(data, value),
+        (None, Json::Object(map)) => map.values_mut().for_each(|child| visit_values(child, visit)),
+        (None, Json::Array(list)) => list.iter_mut().for_each(|child| visit_values(child, visit)),
+        (None, _) => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_looks_like_a_hole_stays_text() {
+        let value = Expr::Named("cluster.endpoint".to_owned());
+        let text =
+            with_holes(std::slice::from_ref(&value), |holes| format!("hole0x0x {}", holes[0]));
+        let literal = |text: &str| Expr::Literal(text.to_owned());
+        assert_eq!(text, Expr::Join(vec![literal("hole0x0x "), value, literal("")]));
+    }
+}
