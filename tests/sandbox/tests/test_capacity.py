@@ -81,3 +81,18 @@ def test_gpus_appear_only_with_their_plugin(sandbox, cluster, scratch):
     sandbox.run("helm", cluster.kubeconfig, "upgrade", "--install", "gpus", *chart)
     eventually(lambda: gpus() == ["1", "1"])
     sandbox.run("helm", cluster.kubeconfig, "uninstall", "gpus")
+
+
+def test_an_update_keeps_tags_from_outside_the_stack(sandbox, cluster, scratch):
+    template = (blueprints.self_managed_group(cluster), {"Name": ref("Group")})
+    tag = {
+        "ResourceId": sandbox.deploy(scratch, *template)["Name"],
+        "ResourceType": "auto-scaling-group",
+        "Key": "note",
+    }
+    scaling, noted = sandbox.client("autoscaling"), [{"Name": "tag-key", "Values": ["note"]}]
+    scaling.create_or_update_tags(Tags=[tag | {"PropagateAtLaunch": False}])
+    sandbox.deploy(scratch, *template, Tags=[{"Key": "a", "Value": "b"}])
+    assert scaling.describe_auto_scaling_groups(Filters=noted)["AutoScalingGroups"]
+    scaling.delete_tags(Tags=[tag])
+    assert not scaling.describe_auto_scaling_groups(Filters=noted)["AutoScalingGroups"]

@@ -198,3 +198,12 @@ def test_deletion_cancels_a_creation(sandbox, name):
     )
     assert sandbox.destroy(name) == "DELETE_COMPLETE"
     assert sandbox.control("GET", "/inventory") == before
+
+
+def test_any_other_type_works_from_its_schema(sandbox, scratch):
+    def resources(note):
+        handle = resource("CloudFormation::WaitConditionHandle") | {"Metadata": {"Note": note}}
+        return {"Handle": handle, "Bucket": resource("S3::Bucket", BucketName=scratch)}
+
+    assert sandbox.deploy(scratch, resources("a"), {"Name": ref("Bucket")}) == {"Name": scratch}
+    assert replacements(sandbox.plan(scratch, resources("b"))) == {"Handle": "False"}

@@ -155,3 +155,21 @@ def disable_metrics_collection(region: Region, request: Json) -> None:
     group, names = _group(region, request), request.get("Metrics")
     enabled = group["EnabledMetrics"]
     group["EnabledMetrics"] = [item for item in enabled if names and item["Metric"] not in names]
+
+
+@operation("autoscaling")
+def create_or_update_tags(region: Region, request: Json) -> None:
+    if any("PropagateAtLaunch" not in tag for tag in request["Tags"]):
+        raise validation_error("Incomplete tag information: PropagateAtLaunch is required.")
+    delete_tags(region, request)
+    for tag in request["Tags"]:
+        groups.require(region, tag["ResourceId"])["Tags"].append(tag)
+
+
+@operation("autoscaling")
+def delete_tags(region: Region, request: Json) -> None:
+    for tag in request["Tags"]:
+        if tag.get("ResourceType") != "auto-scaling-group" or tag["Key"].startswith("aws:"):
+            raise validation_error("A tag needs the type auto-scaling-group and an unreserved key.")
+        group = groups.require(region, tag.get("ResourceId", ""))
+        group["Tags"] = [other for other in group["Tags"] if other["Key"] != tag["Key"]]

@@ -29,9 +29,8 @@ class Schema:
         return node
 
     def has_attribute(self, name: str) -> bool:
-        identifiers = self.paths("primaryIdentifier")
         extra = EXTRA_ATTRIBUTES.get(self.document["typeName"], ())
-        return name in self.paths("readOnlyProperties") or name in extra or [name] == identifiers
+        return name in self.paths("readOnlyProperties") or name in extra
 
     @property
     def takes_stack_tags(self) -> bool:

@@ -3,7 +3,7 @@
 from emulator.autoscaling import groups
 from emulator.cloudformation.model import Resource
 from emulator.cloudformation.resources.handler import Ec2Handler, Handler
-from emulator.documents import Json, dig, pick, tag_list, values_at
+from emulator.documents import Json, dig, pick, tag_list, tag_map, values_at
 from emulator.ec2 import instances, launch_templates
 from emulator.errors import AwsError, validation_error
 
@@ -60,7 +60,11 @@ class AutoScalingGroup(Handler, handles="AWS::AutoScaling::AutoScalingGroup"):
 
     def update(self, previous: Resource) -> None:
         group = groups.require(self.region, self.id)
-        groups.update(self.region, group, self._settings())
+        settings = self._settings()
+        # Tags that were added outside the stack stay.
+        ours = {*previous.stack_tags, *tag_map(previous.properties.get("Tags")), *self.tags()}
+        settings["Tags"] += [tag for tag in group["Tags"] if tag["Key"] not in ours]
+        groups.update(self.region, group, settings)
         self._stabilize(group)
 
     def delete(self) -> None:
