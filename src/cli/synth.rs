@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
-use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use eksmith::project::folder::{self, Contents};
-use eksmith_constructs::assembly::TemplateFormat;
-use similar::TextDiff;
+use eksmith_constructs::assembly::{Assembly, TemplateFormat};
+use eksmith_constructs::diff;
 
 use super::{DIFFERENT, SourceArgs};
 use crate::failure::refusal;
+use crate::report;
 use crate::source::diagnostics::count;
 
 #[derive(clap::Args)]
@@ -63,7 +62,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Json => TemplateFormat::Json,
     });
     if args.check {
-        return check(&out, &files);
+        return check(&out, &files, &assembly);
     }
     folder::write(&out, &files)?;
     anstream::eprintln!("Wrote {} to {}.", count(files.len(), "file"), out.display());
@@ -74,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn check(out: &Path, wanted: &Contents) -> Result<ExitCode> {
+fn check(out: &Path, wanted: &Contents, assembly: &Assembly) -> Result<ExitCode> {
     let found = folder::contents(out)?;
     let names: BTreeSet<&String> = found.keys().chain(wanted.keys()).collect();
     let stale: Vec<_> = names.into_iter().filter(|n| found.get(*n) != wanted.get(*n)).collect();
@@ -85,44 +84,28 @@ fn check(out: &Path, wanted: &Contents) -> Result<ExitCode> {
 
     let mut stdout = anstream::stdout().lock();
     for name in &stale {
-        let path = out.join(name).display().to_string();
-        match (found.get(*name), wanted.get(*name)) {
-            (Some(old), Some(new)) => show_change(&mut stdout, &path, old, new)?,
-            (Some(_), None) => writeln!(stdout, "{path} is no longer part of the assembly")?,
-            (None, _) => writeln!(stdout, "{path} is missing")?,
-        }
+        let how = match (found.get(*name), wanted.get(*name)) {
+            (Some(old), Some(new)) => difference(old, new),
+            (Some(_), None) => "is no part of the assembly".to_owned(),
+            (None, _) => "is missing".to_owned(),
+        };
+        writeln!(stdout, "{} {how}", out.join(name).display())?;
     }
-    anstream::eprintln!(
-        "{} is stale in {}. Run `eksmith synth`, and commit the result.",
-        out.display(),
-        count(stale.len(), "file")
-    );
+    // Not the lines themselves: this ends up in CI logs, and a diff's report masks secrets.
+    let changes = Assembly::from_files(&found).map(|old| diff::compare(&old, assembly));
+    if let Some(changes) = changes.ok().filter(|diff| !diff.changes.is_empty()) {
+        write!(stdout, "\n{}", report::text(&changes))?;
+    }
+    let files = count(stale.len(), "file");
+    anstream::eprintln!("{} is stale in {files}. Run `eksmith synth` to update it.", out.display());
     Ok(ExitCode::from(DIFFERENT))
 }
 
-fn show_change(out: &mut impl Write, path: &str, old: &[u8], new: &[u8]) -> std::io::Result<()> {
-    let (Ok(old), Ok(new)) = (str::from_utf8(old), str::from_utf8(new)) else {
-        return writeln!(out, "{path} differs");
-    };
-    if old.lines().eq(new.lines()) {
-        return writeln!(out, "{path} differs only in its line endings");
+fn difference(old: &[u8], new: &[u8]) -> String {
+    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
+    if old != new && old.lines().eq(new.lines()) {
+        return "differs only in its line endings".to_owned();
     }
-    // This output ends up in CI logs, which more people can read than the files.
-    let may_hold_secrets =
-        |line: &str| matches!(line.trim_start(), "kind: Secret" | "\"headers\": {");
-    if old.lines().chain(new.lines()).any(may_hold_secrets) {
-        return writeln!(out, "{path} differs, and may hold secrets; see `eksmith diff --against`");
-    }
-
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
-    for line in diff.unified_diff().header(path, &format!("{path} (synthesized)")).to_string().lines() {
-        let style = match line.as_bytes() {
-            [b'-', ..] => AnsiColor::Red.on_default(),
-            [b'+', ..] => AnsiColor::Green.on_default(),
-            [b'@', ..] => AnsiColor::Cyan.on_default(),
-            _ => Style::new(),
-        };
-        writeln!(out, "{style}{line}{style:#}")?;
-    }
-    Ok(())
+    let equal = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
+    format!("differs from line {}", equal + 1)
 }

@@ -55,7 +55,7 @@ impl Source {
     pub fn lock_path(&self) -> Option<PathBuf> {
         match self {
             Self::Config(file) => Some(beside(file, "lock")),
-            Self::Program(_) => Some(from_env(project::LOCK_VARIABLE, project::DEFAULT_LOCK)),
+            Self::Program(_) => Some(project::program_lock()),
             Self::Assembly(_) => None,
         }
     }
@@ -64,7 +64,7 @@ impl Source {
     pub fn out_dir(&self) -> PathBuf {
         match self {
             Self::Config(file) => beside(file, "out"),
-            Self::Program(_) => from_env(project::OUT_VARIABLE, project::DEFAULT_OUT),
+            Self::Program(_) => project::program_out(),
             Self::Assembly(folder) => folder.clone(),
         }
     }
@@ -149,10 +149,6 @@ fn beside(config: &Path, extension: &str) -> PathBuf {
     } else {
         config.with_added_extension(extension)
     }
-}
-
-fn from_env(variable: &str, default: &str) -> PathBuf {
-    std::env::var_os(variable).filter(|value| !value.is_empty()).unwrap_or(default.into()).into()
 }
 
 fn read_config(file: &Path) -> Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 //! Bytes become text (`encoding`), text becomes a tree that knows its positions (`parse`), and the
 //! tree fills serde types (`de`), again and again until every error is found (`recover`).
 
+mod cluster;
 mod de;
 mod encoding;
 mod fault;
@@ -12,26 +13,23 @@ mod node;
 mod parse;
 mod recover;
 mod scalar;
+mod schema;
+mod steps;
 
 use serde_json::Value as Json;
 
-use crate::lock::Lock;
-use crate::{Diagnostic, Files, Path, Synthesis};
+use crate::{Diagnostic, Path};
+pub use cluster::synthesize;
 pub use encoding::{MAX_BYTES, decode};
 pub use node::{Entry, Node, Position, Value};
 use parse::Parsed;
 pub use parse::{MAX_COPIED_VALUES, MAX_DEPTH, parse_all};
 pub use recover::{MAX_ERRORS, Reading, read};
 pub use scalar::{Scalar, Style};
+pub use schema::schema;
 
 /// A diagnostic that ends the reading of a file. It has a line and a column, but no file name.
 pub type Problem = Box<Diagnostic>;
-
-/// Synthesizes the cluster that a config describes. Diagnostics name `file` and a position in it.
-pub fn synthesize(_config: &[u8], _file: &str, _lock: &Lock, _files: &dyn Files) -> Synthesis {
-    let problem = Diagnostic::error("syntax", Path::root(), "configs cannot be read yet", "wait");
-    Synthesis { diagnostics: vec![problem], ..Synthesis::default() }
-}
 
 /// Gives each diagnostic that lacks a place the line and column of its path in `root`, and `file`.
 pub fn locate(diagnostics: &mut [Diagnostic], file: &str, root: Option<&Node>) {
@@ -42,11 +40,6 @@ pub fn locate(diagnostics: &mut [Diagnostic], file: &str, root: Option<&Node>) {
             (diagnostic.line, diagnostic.column) = (Some(at.line), Some(at.column));
         }
     }
-}
-
-/// The JSON Schema of a config.
-pub fn schema() -> Json {
-    Json::Null
 }
 
 /// The only document of a file, or else at least one problem.

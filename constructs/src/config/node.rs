@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::scalar::Scalar;
+use super::steps::{Step, steps};
 use crate::{Diagnostic, Path};
 
 /// A place in a file, counted from one. Columns count characters.
@@ -119,33 +120,16 @@ impl Node {
 
     /// Where `path` is written, or else its nearest ancestor.
     pub fn locate(&self, path: &Path) -> Position {
-        let (mut node, mut position, mut rest) = (self, self.position, path.as_str());
-        while let Some((inner, at, after)) = node.follow(rest) {
-            (node, position, rest) = (inner, at, after);
+        let (mut node, mut position) = (self, self.position);
+        for step in steps(path) {
+            let inner = match step {
+                Step::Key(key) => node.entry(&key).map(|entry| (&entry.node, entry.position)),
+                Step::Index(index) => node.items().get(index).map(|item| (item, item.position)),
+            };
+            let Some(inner) = inner else { break };
+            (node, position) = inner;
         }
         position
-    }
-
-    /// Takes the first step of a printed path.
-    fn follow<'p>(&self, path: &'p str) -> Option<(&Node, Position, &'p str)> {
-        let (entry, rest) = match path.strip_prefix('[') {
-            Some(quoted) if quoted.starts_with('"') => {
-                let mut keys = serde_json::Deserializer::from_str(quoted).into_iter::<String>();
-                let key = keys.next()?.ok()?;
-                (self.entry(&key)?, quoted[keys.byte_offset()..].strip_prefix(']')?)
-            }
-            Some(index) => {
-                let (index, rest) = index.split_once(']')?;
-                let item = self.items().get(index.parse::<usize>().ok()?)?;
-                return Some((item, item.position, rest));
-            }
-            None => {
-                let path = path.strip_prefix('.').unwrap_or(path);
-                let (key, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-                (self.entry(key).filter(|_| !key.is_empty())?, rest)
-            }
-        };
-        Some((&entry.node, entry.position, rest))
     }
 
     /// What it is, for a message.

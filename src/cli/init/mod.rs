@@ -11,6 +11,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use eksmith::project::parent;
+use eksmith::testing::Synthesized;
 use eksmith_constructs::assembly::Assembly;
 use eksmith_constructs::config;
 use eksmith_constructs::lock::Lock;
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let assembly = synthesize(&scaffold)?;
         let project = if args.rust {
-            scaffold.rust_project(&format!("{assembly:?}"))?
+            scaffold.rust_project(&Synthesized::from(assembly).to_string())?
         } else {
             scaffold.yaml_project()?
         };
