@@ -40,10 +40,9 @@ impl Outputs {
     pub fn publish(&mut self, step: &str, attribute: Attribute, name: Option<&str>) -> Output {
         let outputs = self.by_step.entry(step.to_owned()).or_default();
         let suffix = attribute.attribute.as_deref().unwrap_or_default();
-        let mut output = name.map_or_else(
-            || format!("{}{}", attribute.resource, pascal_case(suffix)),
-            str::to_owned,
-        );
+        // `ClusterSecurityGroupId` of `Cluster` need not say it twice.
+        let words = pascal_case(suffix.strip_prefix(&attribute.resource).unwrap_or(suffix));
+        let mut output = name.map_or_else(|| attribute.resource.clone() + &words, str::to_owned);
         if outputs.get(&output).is_some_and(|taken| *taken != attribute) {
             output += &short_hash(&format!("{}.{suffix}", attribute.resource));
         }
