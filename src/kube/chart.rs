@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use eksmith_constructs::assembly::{Action, ChartSource, Release};
 use serde_json::{Value as Json, json};
 
@@ -55,7 +55,7 @@ impl<'a> Chart<'a> {
         if let Some(Action::Chart(old)) = inventory.get(&record.name).map(|old| old.step.action)
             && !is_same_release(&old, self.release)
         {
-            remove(task, &old).await?;
+            uninstall_if_ours(task, &old).await?;
         }
         record.values = self.release.values.clone();
         if !is_current {
@@ -155,8 +155,16 @@ pub(super) fn is_karpenter(release: &Release) -> bool {
     release.release == "karpenter"
 }
 
-/// Uninstalls a release that eksmith installed. Says so if it keeps another.
+/// Uninstalls a release for good. Says so if it keeps one that eksmith did not install.
 pub(super) async fn remove(task: Task<'_>, release: &Release) -> Result<Option<String>> {
+    if is_karpenter(release) {
+        let classes = list_all(task.kube, "karpenter.k8s.aws", "EC2NodeClass", "").await?;
+        refuse_if_any(release, "strand", &classes)?;
+    }
+    uninstall_if_ours(task, release).await
+}
+
+async fn uninstall_if_ours(task: Task<'_>, release: &Release) -> Result<Option<String>> {
     let subject = subject(release);
     match Revision::latest(task.kube, release).await? {
         None => return Ok(None),
@@ -173,32 +181,32 @@ pub(super) async fn remove(task: Task<'_>, release: &Release) -> Result<Option<S
 }
 
 async fn uninstall(task: Task<'_>, helm: &Helm<'_>, release: &Release) -> Result<()> {
-    let dependents = dependents(task.kube, helm, release).await?;
-    if !dependents.is_empty() {
-        let names: Vec<_> = dependents.iter().map(|seen| seen.key.to_string()).collect();
-        bail!(
-            "uninstalling {} would delete or strand {}; delete those first, or keep the release \
-             with `managedBy: external`",
-            subject(release),
-            summary(&names)
-        );
-    }
+    refuse_if_any(release, "delete", &custom_objects(task.kube, helm, release).await?)?;
     (task.progress)(&format!("uninstalling {}", subject(release)));
     let (namespace, timeout) = (format!("--namespace={}", release.namespace), helm.timeout());
     helm.run(&["uninstall", "--wait", &namespace, &timeout, "--", &release.release]).await.map(drop)
 }
 
-/// The objects outside a release that cannot do without it.
-async fn dependents(kube: &Kube, helm: &Helm<'_>, release: &Release) -> Result<Vec<Seen>> {
+fn refuse_if_any(release: &Release, harm: &str, victims: &[Seen]) -> Result<()> {
+    let names: Vec<_> = victims.iter().map(|seen| seen.key.to_string()).collect();
+    ensure!(
+        names.is_empty(),
+        "uninstalling {} would {harm} {}; delete those first, or keep the release with \
+         `managedBy: external`",
+        subject(release),
+        summary(&names)
+    );
+    Ok(())
+}
+
+/// The objects outside a release that would go with its CRDs.
+async fn custom_objects(kube: &Kube, helm: &Helm<'_>, release: &Release) -> Result<Vec<Seen>> {
     let mut found = Vec::new();
     for object in rendered(helm, release).await? {
         let is_kept = object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
         if Key::of(&object).is_crd() && !is_kept {
             found.extend(instances(kube, &object).await?);
         }
-    }
-    if is_karpenter(release) {
-        found.extend(list_all(kube, "karpenter.k8s.aws", "EC2NodeClass", "").await?);
     }
     found.retain(|seen| {
         seen.live["metadata"]["annotations"]["meta.helm.sh/release-name"] != release.release

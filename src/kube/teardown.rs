@@ -91,7 +91,10 @@ async fn delete_pools(task: Task<'_>) -> Result<Vec<String>> {
     let claims = list_all(kube, "karpenter.sh", "NodeClaim", "").await?;
     notes.extend(delete(task, "the pools' nodes", claims).await?);
     for (group, kind) in NODE_CLASSES {
-        notes.extend(delete(task, "node classes", list_all(kube, group, kind, "").await?).await?);
+        let mut classes = list_all(kube, group, kind, "").await?;
+        // EKS looks after the class of its built-in pools, and deletes it with the cluster.
+        classes.retain(|class| class.live["metadata"]["labels"]["app.kubernetes.io/managed-by"] != "eks");
+        notes.extend(delete(task, "node classes", classes).await?);
     }
     Ok(notes)
 }

@@ -1,0 +1,112 @@
+use std::process::Stdio;
+
+use serde_json::{Value as Json, json};
+
+use super::{Cluster, eventually};
+use crate::support::{Run, Sandbox};
+
+const WORKLOAD: &str = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+  annotations: {note: {{ .Values.note | quote }}}
+spec:
+  selector: {matchLabels: {app: {{ .Release.Name }}}}
+  template:
+    metadata: {labels: {app: {{ .Release.Name }}}}
+    spec:
+      containers: [{name: main, image: app, resources: {requests: {cpu: {{ .Values.cpu | quote }}}}}]
+";
+
+fn with_chart() -> Cluster {
+    let cluster = Cluster::new();
+    cluster.project.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}");
+    cluster.project.write("app/values.yaml", "{note: default, cpu: 10m}");
+    cluster.project.write("app/templates/workload.yaml", WORKLOAD);
+    cluster
+}
+
+fn config(release: &str, values: Json) -> String {
+    format!("charts: {{{release}: {{chart: ./app, namespace: apps, values: {values}}}}}")
+}
+
+/// The status of each revision, oldest first.
+fn history(cluster: &Cluster, release: &str) -> Vec<String> {
+    let revisions = cluster.list(&format!("secrets -n apps -l owner=helm,name={release}"));
+    revisions.iter().map(|it| it["metadata"]["labels"]["status"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn a_chart_is_installed_upgraded_handed_over_and_removed() {
+    let cluster = with_chart();
+    let note = || cluster.get("deployment/web -n apps")["metadata"]["annotations"]["note"].clone();
+    let mut deploy = cluster.deploy(&config("web", json!({"note": {"eksmith.ref": "network.vpcId"}})));
+    deploy.env("HELM_KUBECONTEXT", "production").env("HELM_DRIVER", "memory").succeeds();
+    assert!(note().as_str().unwrap().starts_with("vpc-"));
+    cluster.assert_settled();
+
+    cluster.deploy(&config("web", json!({}))).succeeds();
+    assert_eq!(note(), "default");
+    cluster.project.edit("app/values.yaml", "default", "edited");
+    cluster.deploy(&config("web", json!({}))).succeeds();
+    assert_eq!(note(), "edited");
+
+    cluster.deploy(&config("other", json!({}))).succeeds();
+    assert!(history(&cluster, "web").is_empty() && !cluster.has("deployment/web -n apps"));
+
+    cluster.deploy(&config("other", json!({})).replace("chart:", "managedBy: external, chart:")).succeeds();
+    cluster.deploy("").succeeds();
+    assert_eq!(history(&cluster, "other"), ["deployed"]);
+}
+
+#[test]
+fn a_release_that_eksmith_did_not_install_is_left_alone() {
+    let cluster = with_chart();
+    cluster.deploy(&config("web", json!({}))).succeeds();
+    cluster.run("helm uninstall web -n apps");
+    cluster.run("helm install web ./app -n apps --set note=theirs");
+
+    cluster.deploy(&config("web", json!({}))).fails().says("eksmith did not install it");
+    cluster.deploy("").succeeds().says("kept the Helm release apps/web");
+    assert_eq!(history(&cluster, "web"), ["deployed"]);
+}
+
+#[test]
+fn an_interrupted_release_is_recovered() {
+    let cluster = with_chart();
+    cluster.deploy("").succeeds();
+    let too_large = config("web", json!({"cpu": 64}));
+    let last_is = |status: &str| history(&cluster, "web").last().is_some_and(|last| last == status);
+
+    cluster.deploy(&too_large).args(["--timeout", "8s"]).fails().says("Insufficient cpu");
+    assert_eq!(history(&cluster, "web"), ["failed"]);
+    cluster.deploy(&config("web", json!({}))).succeeds();
+
+    // Helm hears of eksmith's death, and records the failure. Left running, it would stay pending.
+    let mut deploy = cluster.deploy(&too_large).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the upgrade starts", || last_is("pending-upgrade"));
+    deploy.kill().unwrap();
+    deploy.wait().unwrap();
+    eventually("helm stops", || last_is("failed"));
+
+    // When the whole machine goes, nothing is recorded.
+    for (round, status) in ["pending-upgrade", "pending-install", "uninstalling"].iter().enumerate() {
+        let revisions = cluster.list("secrets -n apps -l owner=helm,name=web");
+        let last = revisions.last().unwrap()["metadata"]["name"].as_str().unwrap();
+        cluster.run(&format!("kubectl label secret/{last} -n apps --overwrite status={status}"));
+        cluster.deploy(&config("web", json!({"note": format!("round {round}")}))).succeeds();
+        let history = history(&cluster, "web");
+        assert!(last_is("deployed") && history.iter().all(|it| it != status), "{history:?}");
+    }
+}
+
+#[test]
+fn helm_is_asked_for_before_anything_is_made() {
+    let sandbox = Sandbox::start();
+    let chart = "charts: {web: {chart: oci://registry.invalid/app, version: 1.0.0}}";
+    let project = sandbox.project(format!("{}{chart}", super::BASE));
+    let before = sandbox.get("/inventory");
+    project.eksmith(&["deploy", "--yes"]).env("PATH", project.root()).fails().says("`helm`");
+    assert_eq!(sandbox.get("/inventory"), before);
+}
