@@ -125,10 +125,6 @@ impl Kube {
         Ok(())
     }
 
-    pub(super) fn name(&self) -> &str {
-        &self.0.name
-    }
-
     pub(super) fn endpoint(&self) -> &str {
         &self.0.endpoint
     }

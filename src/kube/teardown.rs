@@ -93,7 +93,9 @@ async fn delete_pools(task: Task<'_>) -> Result<Vec<String>> {
     for (group, kind) in NODE_CLASSES {
         let mut classes = list_all(kube, group, kind, "").await?;
         // EKS looks after the class of its built-in pools, and deletes it with the cluster.
-        classes.retain(|class| class.live["metadata"]["labels"]["app.kubernetes.io/managed-by"] != "eks");
+        classes.retain(|class| {
+            class.live["metadata"]["labels"]["app.kubernetes.io/managed-by"] != "eks"
+        });
         notes.extend(delete(task, "node classes", classes).await?);
     }
     Ok(notes)

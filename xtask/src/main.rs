@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask <task>`. Each task has a file of its own.
 
 mod catalogue;
+mod conformance;
 mod create_only;
 
 use std::fs;
@@ -14,12 +15,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Catalogue(catalogue::Catalogue),
+    Conformance(conformance::Conformance),
     CreateOnly(create_only::CreateOnly),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Catalogue(task) => task.run(),
+        Task::Conformance(task) => task.run(),
         Task::CreateOnly(task) => task.run(),
     }
 }

@@ -1,6 +1,12 @@
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rustls::pki_types::{CertificateDer, pem::PemObject};
 use serde_json::json;
+use sha1::{Digest, Sha1};
 
 use super::Cluster;
 use crate::support::{Project, Run, Sandbox};
@@ -13,7 +19,8 @@ fn kubectl_works_until_destroy_takes_the_entry_away() {
     let project = &cluster.project;
     project.eksmith(&["kubeconfig"]).fails().says("has no cluster inside");
     cluster.deploy("").succeeds();
-    let theirs = "# mine\napiVersion: v1\nkind: Config\nclusters:\n- {name: a, cluster: {server: b}}\n";
+    let theirs =
+        "# mine\napiVersion: v1\nkind: Config\nclusters:\n- {name: a, cluster: {server: b}}\n";
     project.write("kubeconfig", theirs);
 
     project.eksmith(&["kubeconfig"]).args(NAMED).succeeds();
@@ -35,7 +42,8 @@ fn status_reports_what_eks_and_the_cluster_say() {
     cluster.deploy("  own: {type: selfManaged, instanceTypes: [m6i.large], size: 1}").succeeds();
 
     let status = project.eksmith(&["status", "-o", "json"]).args(NAMED).succeeds().json();
-    let live = &cluster.sandbox.post("/aws/eks/DescribeCluster", json!({"name": "inside"}))["cluster"];
+    let live =
+        &cluster.sandbox.post("/aws/eks/DescribeCluster", json!({"name": "inside"}))["cluster"];
     for key in ["name", "arn", "status", "version", "endpoint"] {
         assert_eq!(status[key], live[key], "{key}");
     }
@@ -55,6 +63,37 @@ fn status_reports_what_eks_and_the_cluster_say() {
     let stranger = cluster.sandbox.post("/credentials", json!({"role": "stranger"}));
     let keys: BTreeMap<String, String> = serde_json::from_value(stranger["env"].clone()).unwrap();
     project.eksmith(&["status"]).envs(keys).succeeds().says("does not let").says("? of 2 Ready");
+}
+
+#[test]
+fn the_thumbprint_is_of_a_certificate_that_is_trusted() {
+    let cluster = Cluster::new();
+    cluster.deploy("").succeeds();
+    // The sandbox's issuer is not served, so a stand-in for EKS names the API server instead.
+    let admin = cluster.sandbox.get("/clusters/inside/kubeconfig");
+    let server = &admin["config"]["clusters"][0]["cluster"];
+    let reply =
+        json!({"cluster": {"identity": {"oidc": {"issuer": server["server"]}}}}).to_string();
+    let eks = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut status = cluster.project.eksmith(&["status", "-o", "json"]);
+    status.env("AWS_ENDPOINT_URL_EKS", format!("http://{}", eks.local_addr().unwrap()));
+    std::thread::spawn(move || {
+        for mut stream in eks.incoming().flatten() {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            let head = format!("HTTP/1.0 200 OK\r\nContent-Length: {}", reply.len());
+            write!(stream, "{head}\r\n\r\n{reply}").unwrap();
+        }
+    });
+    let untrusted = status.succeeds().says("cannot get the thumbprint");
+    assert!(untrusted.json()["oidc"]["thumbprint"].is_null());
+
+    let authority = server["certificate-authority-data"].as_str().unwrap();
+    cluster.project.write("ca.pem", BASE64_STANDARD.decode(authority).unwrap());
+    let status = status.env("SSL_CERT_FILE", cluster.project.path("ca.pem")).succeeds().json();
+    let served = Path::new(admin["path"].as_str().unwrap()).with_file_name("server.crt");
+    let digest = Sha1::digest(CertificateDer::from_pem_file(served).unwrap());
+    let expected: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(status["oidc"]["thumbprint"], expected);
 }
 
 #[test]
@@ -84,8 +123,14 @@ fn credentials_that_expire_are_loaded_again() {
     let sandbox = Sandbox::start();
     let project = sandbox.project(super::BASE);
     let (key, secret) = (&sandbox.env["AWS_ACCESS_KEY_ID"], &sandbox.env["AWS_SECRET_ACCESS_KEY"]);
-    project.write("keys.json", json!({"Version": 1, "AccessKeyId": key, "SecretAccessKey": secret}).to_string());
-    project.write("config", "[profile sso]\ncredential_process = sh -c 'echo >> loads; cat keys.json'\n");
+    project.write(
+        "keys.json",
+        json!({"Version": 1, "AccessKeyId": key, "SecretAccessKey": secret}).to_string(),
+    );
+    project.write(
+        "config",
+        "[profile sso]\ncredential_process = sh -c 'echo >> loads; cat keys.json'\n",
+    );
     let status = || {
         let mut command = project.eksmith(&["status", "--profile", "sso"]);
         command.env("AWS_CONFIG_FILE", project.path("config")).env("AWS_ACCESS_KEY_ID", "ignored");

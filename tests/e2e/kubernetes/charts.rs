@@ -41,7 +41,8 @@ fn history(cluster: &Cluster, release: &str) -> Vec<String> {
 fn a_chart_is_installed_upgraded_handed_over_and_removed() {
     let cluster = with_chart();
     let note = || cluster.get("deployment/web -n apps")["metadata"]["annotations"]["note"].clone();
-    let mut deploy = cluster.deploy(&config("web", json!({"note": {"eksmith.ref": "network.vpcId"}})));
+    let mut deploy =
+        cluster.deploy(&config("web", json!({"note": {"eksmith.ref": "network.vpcId"}})));
     deploy.env("HELM_KUBECONTEXT", "production").env("HELM_DRIVER", "memory").succeeds();
     assert!(note().as_str().unwrap().starts_with("vpc-"));
     cluster.assert_settled();
@@ -55,7 +56,9 @@ fn a_chart_is_installed_upgraded_handed_over_and_removed() {
     cluster.deploy(&config("other", json!({}))).succeeds();
     assert!(history(&cluster, "web").is_empty() && !cluster.has("deployment/web -n apps"));
 
-    cluster.deploy(&config("other", json!({})).replace("chart:", "managedBy: external, chart:")).succeeds();
+    cluster
+        .deploy(&config("other", json!({})).replace("chart:", "managedBy: external, chart:"))
+        .succeeds();
     cluster.deploy("").succeeds();
     assert_eq!(history(&cluster, "other"), ["deployed"]);
 }
@@ -84,14 +87,16 @@ fn an_interrupted_release_is_recovered() {
     cluster.deploy(&config("web", json!({}))).succeeds();
 
     // Helm hears of eksmith's death, and records the failure. Left running, it would stay pending.
-    let mut deploy = cluster.deploy(&too_large).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut deploy =
+        cluster.deploy(&too_large).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually("the upgrade starts", || last_is("pending-upgrade"));
     deploy.kill().unwrap();
     deploy.wait().unwrap();
     eventually("helm stops", || last_is("failed"));
 
     // When the whole machine goes, nothing is recorded.
-    for (round, status) in ["pending-upgrade", "pending-install", "uninstalling"].iter().enumerate() {
+    for (round, status) in ["pending-upgrade", "pending-install", "uninstalling"].iter().enumerate()
+    {
         let revisions = cluster.list("secrets -n apps -l owner=helm,name=web");
         let last = revisions.last().unwrap()["metadata"]["name"].as_str().unwrap();
         cluster.run(&format!("kubectl label secret/{last} -n apps --overwrite status={status}"));

@@ -31,7 +31,10 @@ fn reference() {
     live_and_die(&cluster, || {
         let nodes = cluster.list("nodes");
         assert_eq!(nodes.iter().filter(|node| is_ready(node)).count(), 4);
-        assert_eq!(cluster.get("deployment/karpenter -n kube-system")["status"]["availableReplicas"], 2);
+        assert_eq!(
+            cluster.get("deployment/karpenter -n kube-system")["status"]["availableReplicas"],
+            2
+        );
         let pool = cluster.get("nodepool/default");
         assert!(is_ready(&pool) && is_ready(&cluster.get("ec2nodeclass/default")));
         assert_eq!(pool["spec"]["limits"]["cpu"].to_string().trim_matches('"'), "1000");
@@ -54,8 +57,14 @@ fn karpenter_on_fargate() {
         let account = cluster.get("serviceaccount/karpenter -n karpenter");
         let role = account["metadata"]["annotations"]["eks.amazonaws.com/role-arn"].as_str();
         assert!(role.unwrap().starts_with("arn:aws:iam::111122223333:role/"));
-        assert_eq!(cluster.get("nodepool/default")["spec"]["template"]["spec"]["expireAfter"], "720h");
-        assert_ne!(cluster.get("deployment/coredns -n kube-system")["status"]["availableReplicas"], Json::Null);
+        assert_eq!(
+            cluster.get("nodepool/default")["spec"]["template"]["spec"]["expireAfter"],
+            "720h"
+        );
+        assert_ne!(
+            cluster.get("deployment/coredns -n kube-system")["status"]["availableReplicas"],
+            Json::Null
+        );
     });
 }
 
@@ -74,7 +83,8 @@ fn auto_mode() {
 #[test]
 fn private() {
     let cluster = example("private", "sealed");
-    let reachable = |is: bool| cluster.sandbox.post("/settings", json!({"privateEndpointsReachable": is}));
+    let reachable =
+        |is: bool| cluster.sandbox.post("/settings", json!({"privateEndpointsReachable": is}));
     reachable(true);
     live_and_die(&cluster, || {
         assert_eq!(cluster.list("nodes").iter().filter(|node| is_ready(node)).count(), 3);

@@ -22,9 +22,12 @@ fn map(name: &str) -> Json {
 }
 
 fn deployment(name: &str, cpu: &str) -> Json {
-    let container = json!({"name": "main", "image": "app", "resources": {"requests": {"cpu": cpu}}});
-    let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}});
-    let spec = json!({"replicas": 1, "selector": {"matchLabels": {"app": "web"}}, "template": template});
+    let container =
+        json!({"name": "main", "image": "app", "resources": {"requests": {"cpu": cpu}}});
+    let template =
+        json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}});
+    let spec =
+        json!({"replicas": 1, "selector": {"matchLabels": {"app": "web"}}, "template": template});
     object("Deployment", name, json!({"apiVersion": "apps/v1", "spec": spec}))
 }
 
@@ -71,7 +74,9 @@ fn only_what_changed_is_written() {
     let settings = &cluster.get("configmap/settings -n apps")["data"];
     assert!(settings["vpc"].as_str().unwrap().starts_with("vpc-"), "{settings}");
     assert_eq!(settings["text"], text);
-    let [record] = &cluster.list("secrets -n kube-system -l eksmith/inventory")[..] else { panic!() };
+    let [record] = &cluster.list("secrets -n kube-system -l eksmith/inventory")[..] else {
+        panic!()
+    };
     let record = BASE64_STANDARD.decode(record["data"]["record"].as_str().unwrap()).unwrap();
     let record = String::from_utf8(record).unwrap();
     assert!(record.contains("password") && !record.contains("hunter2"), "{record}");
@@ -123,7 +128,9 @@ fn pruning_takes_what_eksmith_made_and_nothing_wants() {
     for gone in ["configmap/moved", "widget/upgraded", "namespace/own"] {
         assert!(!cluster.has(gone), "{gone}");
     }
-    for kept in ["cm/borrowed", "cm/remade", "cm/handed-over", "cm/theirs -n shared", "widget/theirs"] {
+    for kept in
+        ["cm/borrowed", "cm/remade", "cm/handed-over", "cm/theirs -n shared", "widget/theirs"]
+    {
         assert!(cluster.has(kept), "{kept}");
     }
     assert_eq!(cluster.list("secrets -n kube-system -l eksmith/inventory"), [] as [Json; 0]);
@@ -156,7 +163,9 @@ fn a_step_that_fails_says_why_and_loses_track_of_nothing() {
 fn a_step_may_be_larger_than_one_secret() {
     let cluster = Cluster::new();
     let steps = |count: usize| {
-        let large = |n| object("ConfigMap", &format!("large-{n}"), json!({"data": {"a": "x".repeat(500_000)}}));
+        let large = |n| {
+            object("ConfigMap", &format!("large-{n}"), json!({"data": {"a": "x".repeat(500_000)}}))
+        };
         let objects: Vec<_> = (0..count).map(|n| large(n).to_string()).collect();
         cluster.project.write("large.yaml", objects.join("\n---\n"));
         "manifests: {large: {files: [large.yaml]}}"

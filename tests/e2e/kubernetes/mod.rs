@@ -89,11 +89,15 @@ impl Cluster {
     fn writes(&self) -> u64 {
         let metrics = self.run("kubectl get --raw /metrics").stdout;
         let is_ours = |line: &&str| {
-            let is_read = ["GET", "LIST", "WATCH"].iter().any(|v| line.contains(&format!("verb=\"{v}\"")));
+            let is_read =
+                ["GET", "LIST", "WATCH"].iter().any(|v| line.contains(&format!("verb=\"{v}\"")));
             line.contains("verb=\"APPLY\"") || line.contains("resource=\"secrets\"") && !is_read
         };
         let lines = metrics.lines().filter(|line| line.starts_with("apiserver_request_total{"));
-        lines.filter(is_ours).map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+        lines
+            .filter(is_ours)
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
+            .sum()
     }
 
     /// Asserts that deploying the same again writes nothing in the cluster.

@@ -85,7 +85,8 @@ fn destroy_takes_anyones_pools_and_load_balancers_whatever_the_budgets() {
     assert_eq!(pool_instances(&cluster), 1);
 
     let mut destroy = cluster.project.eksmith(&["destroy", "--yes", "--timeout", "2m"]);
-    let said = destroy.args(["--name", "inside", "--region", "us-west-2"]).succeeds().says("vol-0123");
+    let said =
+        destroy.args(["--name", "inside", "--region", "us-west-2"]).succeeds().says("vol-0123");
     assert!(!format!("{said:?}").contains("to go with the cluster"), "{said:#?}");
     assert_eq!(cluster.sandbox.get("/inventory"), before);
 }

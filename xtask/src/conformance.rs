@@ -1,0 +1,32 @@
+//! Runs `tests/conformance`, which needs files that are not in this repository.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::in_repository;
+
+/// Check eksmith against other projects' CRDs and examples
+#[derive(clap::Args)]
+pub struct Conformance {
+    /// The folder of other projects' data, as docs/conformance.md lays it out
+    #[arg(default_value = "../shared/third-party")]
+    third_party: PathBuf,
+}
+
+impl Conformance {
+    pub fn run(self) -> Result<()> {
+        let folder = self.third_party.canonicalize().with_context(|| {
+            format!("cannot find {}; see docs/conformance.md", self.third_party.display())
+        })?;
+        let status = Command::new(env!("CARGO"))
+            .args(["test", "--workspace", "--test", "conformance", "--", "--show-output"])
+            .current_dir(in_repository(""))
+            .env("EKSMITH_THIRD_PARTY", folder)
+            .status()
+            .context("cannot run cargo")?;
+        ensure!(status.success(), "the conformance checks failed");
+        Ok(())
+    }
+}
