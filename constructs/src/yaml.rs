@@ -26,10 +26,32 @@ pub(crate) fn compact_document(value: &Json) -> String {
     Writer { compact: true, ..Writer::default() }.document(value)
 }
 
+/// One document for people to edit, in which each short list or map of scalars takes one line.
+pub fn tidy_document(value: &Json) -> String {
+    let mut writer = Writer { tidy: true, ..Writer::default() };
+    if value.as_object().is_none_or(|entries| entries.is_empty()) {
+        return writer.document(value);
+    }
+    writer.block(value, 0);
+    writer.out
+}
+
+fn is_short_and_flat(value: &Json) -> bool {
+    const LONGEST: usize = 60;
+    let is_scalar = |value: &Json| match value {
+        Json::String(text) => !text.contains('\n'),
+        other => !other.is_array() && !other.is_object(),
+    };
+    let values = value.as_object().into_iter().flat_map(|entries| entries.values());
+    values.chain(value.as_array().into_iter().flatten()).all(is_scalar)
+        && value.to_string().len() <= LONGEST
+}
+
 #[derive(Default)]
 struct Writer {
     out: String,
     compact: bool,
+    tidy: bool,
 }
 
 impl Writer {
@@ -45,6 +67,7 @@ impl Writer {
 
     fn is_block(&self, value: &Json) -> bool {
         match value {
+            _ if self.tidy && is_short_and_flat(value) => false,
             Json::Object(entries) => !entries.is_empty(),
             Json::Array(items) if self.compact => items.iter().any(Json::is_object),
             Json::Array(items) => !items.is_empty(),
