@@ -33,6 +33,8 @@ settings! {
         creator_admin: Option<bool>,
         /// An existing role for the control plane. It cannot change later. Left out, one is made.
         role_arn: Option<String>,
+        /// The ARN of a permissions boundary for the role that is made. Left out, the cluster's.
+        permissions_boundary: Option<String>,
         /// The subnets of its network interfaces. Left out, the private ones.
         subnets: Option<Subnets>,
         /// More security groups for those interfaces.

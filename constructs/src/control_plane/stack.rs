@@ -137,7 +137,10 @@ fn add_role(
     if scope.plan.has_windows() {
         role = role.managed_policies(["AmazonEKSVPCResourceController"]);
     }
-    let role = auto_mode::control_plane_role(scope).on_top_of(role);
+    let role = Role {
+        permissions_boundary: settings.permissions_boundary.clone(),
+        ..auto_mode::control_plane_role(scope).on_top_of(role)
+    };
     scope.add_role(stack, "ClusterRole", &role, Trust::control_plane()).arn()
 }
 
