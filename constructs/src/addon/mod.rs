@@ -93,15 +93,19 @@ impl Addon {
     }
 
     fn add_role(&self, scope: &mut Scope<'_>, stack: &mut Stack, resource: &mut eks::Addon) {
-        let (Some(role), Some((namespace, account))) = (self.full_role(), self.account()) else {
-            return;
-        };
+        let Some(role) = self.full_role() else { return };
         let on_fargate = matches!(Compute::first(scope), Some(Compute::Fargate));
         let identity = self.identity.unwrap_or(if on_fargate {
             Identity::Irsa
         } else {
             Identity::PodIdentity
         });
+        // With IRSA, EKS finds the account itself; only a new role's trust policy has to name it.
+        let needs_no_account = identity == Identity::Irsa && role.arn.is_some();
+        let Some((namespace, account)) = self.account().or(needs_no_account.then_some(("", "")))
+        else {
+            return;
+        };
         let role_arn =
             scope.add_role(stack, "Role", &role, Trust::pods(identity, namespace, account)).arn();
         scope.export(format!("addons.{}.roleArn", self.name), &role_arn);
