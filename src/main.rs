@@ -13,7 +13,7 @@ mod destroy;
 
 mod failure;
 
-// slot: import
+mod import;
 
 #[cfg(feature = "deploy")]
 mod kube;

@@ -18,7 +18,7 @@ mod diff;
 
 mod graph;
 
-// slot: import
+mod import;
 
 #[cfg(feature = "deploy")]
 mod janitor;
@@ -116,7 +116,8 @@ Token(token::Args),
     #[cfg(feature = "deploy")]
     Janitor(janitor::Args),
 
-    // slot: import
+    /// Convert another tool's description of a cluster into a config
+    Import(import::Args),
 
     // slot: explain
 
@@ -164,7 +165,7 @@ Command::Token(args) => token::run(args),
         #[cfg(feature = "deploy")]
         Command::Janitor(args) => janitor::run(args),
 
-        // slot: import
+        Command::Import(args) => import::run(args),
 
         // slot: explain
     }

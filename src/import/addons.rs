@@ -1,0 +1,127 @@
+//! Add-ons, with those that eksctl installs unasked.
+
+use eksmith_constructs::config;
+
+use super::cluster::{Context, add_named};
+use super::settings::Settings;
+use super::{Field, placeholders, roles};
+
+/// Those that eksmith installs unasked too.
+const CORE: [&str; 3] = ["vpc-cni", "kube-proxy", "coredns"];
+
+#[derive(Clone, Copy)]
+pub struct Compute {
+    pub has_groups: bool,
+    pub is_auto: bool,
+}
+
+pub fn all(
+    file: &Field<'_>,
+    context: &Context<'_>,
+    compute: Compute,
+    accounts: &mut Settings,
+) -> Settings {
+    let has_oidc = file.get("iam.withOIDC").is_on();
+    let all_use_pod_identity = file.get("addonsConfig.autoApplyPodIdentityAssociations").is_on();
+    let mut addons = Settings::default();
+    for addon in file.get("addons").items() {
+        let name = addon.get("name").required();
+        let mut out = Settings::default();
+        out.set("version", version(&addon.get("version"), context));
+        out.set("configuration", configuration(&addon.get("configurationValues")));
+        identity(&addon, has_oidc, &mut out, accounts);
+        // The other add-ons that need a role get one without being asked.
+        let wants_role =
+            addon.get("useDefaultPodIdentityAssociations").is_on() || all_use_pod_identity;
+        if wants_role && name == "vpc-cni" && out.get("role").is_none() {
+            out.force("role", Settings::default());
+        }
+        add_named(&mut addons, &addon, name, out);
+    }
+
+    let has_defaults = !file.get("addonsConfig.disableDefaultAddons").is_on();
+    let has_metrics_server = !["cn-", "us-gov-", "us-iso", "eu-iso"]
+        .iter()
+        .any(|start| context.region.starts_with(start));
+    // Without a node it would never be healthy, and the deploy would wait for that.
+    if has_defaults
+        && has_metrics_server
+        && (compute.has_groups || compute.is_auto)
+        && addons.get("metrics-server").is_none()
+    {
+        addons.insert("metrics-server", Settings::default());
+    }
+    if !has_defaults && (compute.has_groups || !compute.is_auto) {
+        for name in CORE {
+            if addons.get(name).is_none() {
+                addons.insert(name, false);
+            }
+        }
+    }
+    let goes_without_saying = |name: &str, addon: &serde_json::Value| {
+        compute.has_groups
+            && CORE.contains(&name)
+            && addon.as_object().is_some_and(|keys| keys.is_empty())
+    };
+    addons.into_entries().filter(|(name, addon)| !goes_without_saying(name, addon)).collect()
+}
+
+fn version(field: &Field<'_>, context: &Context<'_>) -> Option<String> {
+    let version = field.text()?;
+    if placeholders::is_in(version) {
+        return Some(version.to_owned());
+    }
+    let cause = if version.eq_ignore_ascii_case("latest") {
+        "eksmith does not follow the latest version"
+    } else if context.is_outdated {
+        "it was pinned for the Kubernetes version that has ended"
+    } else if !version.contains('-') {
+        "EKS takes only a whole version, such as `v1.20.4-eksbuild.1`"
+    } else {
+        return Some(format!("v{}", version.trim_start_matches('v')));
+    };
+    field.omit(&format!("{cause}; `eksmith lock` pins the one that EKS recommends"));
+    None
+}
+
+/// eksctl takes JSON or YAML inside a string.
+fn configuration(field: &Field<'_>) -> Settings {
+    if field.is_map() {
+        return field.data();
+    }
+    let Some(text) = field.text().filter(|text| !text.trim().is_empty()) else {
+        return Settings::default();
+    };
+    let cause = match placeholders::parse(text.as_bytes()).as_deref() {
+        Ok([]) => return Settings::default(),
+        Ok([node]) if matches!(node.value, config::Value::Map(_)) => {
+            return node
+                .entries()
+                .iter()
+                .map(|entry| (entry.key.as_str(), entry.node.to_json()))
+                .collect();
+        }
+        Ok(_) => "it is not one map".to_owned(),
+        Err(problem) => problem.to_string(),
+    };
+    field.omit(&format!("it cannot be read as JSON or YAML: {cause}"));
+    Settings::default()
+}
+
+fn identity(addon: &Field<'_>, has_oidc: bool, out: &mut Settings, accounts: &mut Settings) {
+    let role = roles::ADDON.role(addon);
+    let associations = addon.get("podIdentityAssociations").items();
+    let mut associations = associations.iter();
+    if !role.is_empty() {
+        out.set("identity", (has_oidc || role.get("arn").is_some()).then_some("irsa"));
+        out.set("role", role);
+    } else if let Some(first) = associations.next() {
+        out.set("serviceAccount", roles::account_name(first));
+        out.force("role", roles::POD_IDENTITY.role(first));
+        first.get("createServiceAccount").omit("the add-on makes its service account");
+        for key in ["targetRoleARN", "disableSessionTags"] {
+            first.get(key).omit("an add-on's own association cannot say it; use `serviceAccounts`");
+        }
+    }
+    associations.for_each(|association| roles::add_association(association, accounts));
+}

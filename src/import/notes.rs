@@ -1,0 +1,55 @@
+//! What the user is told about single fields.
+
+use std::fmt;
+
+use eksmith_constructs::Path;
+
+/// Something to know about one place in the eksctl file.
+#[derive(Debug, PartialEq)]
+pub struct Note {
+    pub line: usize,
+    path: Path,
+    text: String,
+}
+
+impl Note {
+    pub(super) fn new(line: usize, path: Path, text: impl Into<String>) -> Self {
+        Self { line, path, text: text.into() }
+    }
+}
+
+impl fmt::Display for Note {
+    /// Always one line, as it may quote the user's text in a comment.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = if self.path == Path::root() { "" } else { ": " };
+        let is_unsafe = |c: char| {
+            c.is_control()
+                || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+        };
+        f.write_str(
+            &format!("{}{separator}{}", self.path, self.text).replace(is_unsafe, "\u{FFFD}"),
+        )
+    }
+}
+
+/// The comment at the top of a config.
+pub(super) fn comment(notes: &[Note]) -> String {
+    let mut comment = wrap(super::PREFACE, "#");
+    if !notes.is_empty() {
+        comment += "#\n# By line of the eksctl file:\n";
+    }
+    comment.extend(notes.iter().map(|note| wrap(&format!("- line {}: {note}", note.line), "#  ")));
+    comment
+}
+
+fn wrap(text: &str, hanging: &str) -> String {
+    const WIDTH: usize = 100;
+    let (mut done, mut line) = (String::new(), String::from("#"));
+    for word in text.split_whitespace() {
+        if line.len() + word.len() >= WIDTH {
+            done += &(std::mem::replace(&mut line, hanging.to_owned()) + "\n");
+        }
+        line = line + " " + word;
+    }
+    done + &line + "\n"
+}
