@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::source::Source;
+use crate::failure::refusal;
+use crate::source::{DEFAULT_CONFIG, Source};
 
 // Where a cluster is described.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -23,6 +24,10 @@ impl SourceArgs {
     /// The source that was named, or else the current folder's.
     pub fn source(&self) -> Result<Source> {
         match (&self.file, &self.app) {
+            (Some(folder), _) if folder.is_dir() => Err(refusal(
+                format!("{} is a folder", folder.display()),
+                format!("name the config in it, such as {}", folder.join(DEFAULT_CONFIG).display()),
+            )),
             (Some(file), _) => Ok(Source::Config(file.clone())),
             (None, Some(command)) => Ok(Source::Program(command.clone())),
             (None, None) => Source::discover(),

@@ -159,10 +159,6 @@ fn read_config(file: &Path) -> Result<Vec<u8>> {
                 format!("{name} does not exist"),
                 "check the path after `-f`, or start a config with `eksmith init`",
             ),
-            io::ErrorKind::IsADirectory => refusal(
-                format!("{name} is a folder"),
-                format!("name the config in it, such as {}", file.join(DEFAULT_CONFIG).display()),
-            ),
             _ => anyhow!("cannot read {name}: {error}"),
         }
     })

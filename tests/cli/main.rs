@@ -2,3 +2,10 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+#[cfg(feature = "deploy")]
+mod docs;
+mod examples;
+mod init;
+mod input;
+mod synth;

@@ -81,6 +81,13 @@ impl Project {
         command
     }
 
+    /// The same, for a snapshot, whose header lists the variables and must not hold this folder.
+    pub fn offline(&self, args: &[&str]) -> Command {
+        let mut command = isolated(env!("CARGO_BIN_EXE_eksmith"));
+        command.current_dir(self.root()).args(args);
+        command
+    }
+
     /// Runs kubectl with the kubeconfig that `eksmith kubeconfig` wrote, and gives its stdout.
     #[track_caller]
     pub fn kubectl(&self, args: &[&str]) -> String {

@@ -3,6 +3,7 @@
 mod catalogue;
 mod conformance;
 mod create_only;
+mod docs;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ enum Task {
     Catalogue(catalogue::Catalogue),
     Conformance(conformance::Conformance),
     CreateOnly(create_only::CreateOnly),
+    Docs(docs::Docs),
 }
 
 fn main() -> Result<()> {
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
         Task::Catalogue(task) => task.run(),
         Task::Conformance(task) => task.run(),
         Task::CreateOnly(task) => task.run(),
+        Task::Docs(task) => task.run(),
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use super::certainty::holds_despite;
 use super::node::quote;
-use super::steps::{Step, steps};
 use super::{Node, Reading, locate, parse_leniently, read, schema};
 use crate::lock::Lock;
 use crate::{Cluster, Diagnostic, Files, Path, Synthesis};
@@ -15,8 +15,8 @@ pub fn synthesize(config: &[u8], file: &str, lock: &Lock, files: &dyn Files) -> 
     let cluster = root.as_ref().and_then(|root| read_cluster(root, &mut unread));
     let mut synthesis = cluster.map(|cluster| cluster.synth_with(lock, files)).unwrap_or_default();
     if !unread.is_empty() {
-        let mut diagnostics = synthesis.diagnostics;
-        diagnostics.retain(|found| found.is_error() && holds_despite(found, &unread));
+        let is_sure = |found: &&Diagnostic| root.as_ref().is_some_and(|root| holds_despite(found, &unread, root));
+        let mut diagnostics: Vec<_> = synthesis.diagnostics.iter().filter(is_sure).cloned().collect();
         // A mistake in an anchor is met again at each alias.
         let mut seen = BTreeSet::new();
         unread.retain(|problem| seen.insert((problem.line, problem.column, problem.message.clone())));
@@ -59,44 +59,4 @@ fn other_kind_of_file(root: &Node) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(Diagnostic::error("invalid-value", Path::from("apiVersion"), cause, fix))
-}
-
-/// Whether a problem of the cluster that was left holds for the cluster as it was meant, too.
-///
-/// A default stands where each unread setting was. That can cause false problems in the same entry
-/// of a section, in what depends on it, and anywhere if the setting was one that all depends on.
-fn holds_despite(found: &Diagnostic, unread: &[Diagnostic]) -> bool {
-    let found = Part::of(&found.path);
-    unread.iter().all(|problem| match (Part::of(&problem.path), &found) {
-        (Part::Entry(unread), Part::Entry(found)) => unread != *found,
-        (Part::Entry(_), Part::Foundation) => true,
-        _ => false,
-    })
-}
-
-/// The part of a config that a path lies in.
-enum Part {
-    /// What the rest is built on.
-    Foundation,
-    /// One group, pool, tag or the like, which its siblings do not depend on.
-    Entry(Vec<Step>),
-    /// What may depend on anything.
-    Other,
-}
-
-impl Part {
-    fn of(path: &Path) -> Self {
-        let mut steps = steps(path);
-        steps.truncate(2);
-        let Some(Step::Key(section)) = steps.first() else { return Self::Other };
-        match (section.as_str(), steps.len()) {
-            ("name" | "region" | "version" | "account" | "network" | "controlPlane", _) => {
-                Self::Foundation
-            }
-            ("nodeGroups" | "nodePools" | "fargateProfiles" | "access" | "tags", 2) => {
-                Self::Entry(steps)
-            }
-            _ => Self::Other,
-        }
-    }
 }

@@ -54,8 +54,8 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
         UnclosedFlowCollection { open } => {
             (format!("a `{open}` is never closed"), "add the closing bracket")
         }
-        ExpectedFlowMappingSeparator | ExpectedFlowSequenceSeparator => (
-            "a comma or a closing bracket is missing".to_owned(),
+        ExpectedFlowMappingSeparator | ExpectedFlowSequenceSeparator | InvalidColonPlacement => (
+            "a comma or a closing bracket is missing, here or above".to_owned(),
             "add it, and quote text that holds `,`, `{`, `}`, `[` or `]`",
         ),
         MappingValueNotAllowed => (

@@ -3,6 +3,7 @@
 //! Bytes become text (`encoding`), text becomes a tree that knows its positions (`parse`), and the
 //! tree fills serde types (`de`), again and again until every error is found (`recover`).
 
+mod certainty;
 mod cluster;
 mod de;
 mod encoding;

@@ -74,9 +74,10 @@ impl Recovery {
                 return;
             }
             Kind::UnknownKey { known } => {
-                let known = || known.iter().copied();
-                self.excused.extend(nearest(&key, known()).map(|meant| outer.key(meant)));
-                ("unknown-key", position, unknown_key(&key), suggest(&key, known()))
+                let meant = nearest(&key, known.iter().copied());
+                self.excused.extend(meant.map(|meant| outer.key(meant)));
+                let cause = format!("unknown key {}", quote(&key));
+                ("unknown-key", position, cause, fix_for_unknown_key(&key, known))
             }
             _ if is_follow_on && !is_as_written(node) => return node.rejected = true,
             Kind::Mismatch { expected, fix } => {
@@ -164,11 +165,12 @@ fn fix_for_mismatch(node: &Node, expected: &str) -> String {
     }
 }
 
-fn unknown_key(key: &str) -> String {
-    let hint = match key {
-        _ if key.starts_with('\u{A0}') => ", which is indented with no-break spaces",
-        _ if key.contains(':') => ", which has no space after its `:`",
-        _ => "",
-    };
-    format!("unknown key {}{hint}", quote(key))
+fn fix_for_unknown_key(key: &str, known: &[&str]) -> String {
+    if key.starts_with('\u{A0}') {
+        "indent with ordinary spaces, not no-break ones".to_owned()
+    } else if key.split_once(':').is_some_and(|(before, _)| known.contains(&before)) {
+        "put a space after the `:`".to_owned()
+    } else {
+        suggest(key, known.iter().copied())
+    }
 }

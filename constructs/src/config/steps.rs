@@ -9,6 +9,15 @@ pub(super) enum Step {
     Index(usize),
 }
 
+impl Step {
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Self::Key(key) => Some(key),
+            Self::Index(_) => None,
+        }
+    }
+}
+
 /// The steps of `path`, as far as it is well formed.
 pub(super) fn steps(path: &Path) -> Vec<Step> {
     let each = std::iter::successors(first_step(path.as_str()), |(_, rest)| first_step(rest));

@@ -1,0 +1,96 @@
+//! What the examples make.
+
+use std::fs;
+
+use eksmith::project::folder;
+use eksmith::testing::Synthesized;
+
+use crate::support::{Project, Run, example, examples, repository, tool};
+
+#[test]
+fn each_example_matches_its_snapshot() {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(repository("snapshots"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    let _bound = settings.bind_to_scope();
+    for name in examples() {
+        let project = Project::example(&name);
+        project.eksmith(&["synth"]).succeeds();
+        let assembly = folder::read(&project.path("eksmith.out")).unwrap();
+        insta::assert_snapshot!(name, Synthesized::from(assembly));
+    }
+}
+
+#[test]
+fn cfn_lint_finds_nothing_in_any_example() {
+    let project = Project::empty();
+    let mut templates = Vec::new();
+    for name in examples() {
+        project.write(&format!("{name}.yaml"), example(&name));
+        project.eksmith(&["synth", "-f", &format!("{name}.yaml")]).succeeds();
+        let stacks = fs::read_dir(project.path(&format!("{name}.out/stacks"))).unwrap();
+        templates.extend(stacks.map(|entry| entry.unwrap().path()));
+    }
+    assert!(templates.len() > examples().len());
+    // It exits with another code than zero for a warning too.
+    tool("cfn-lint").args(["--region", "us-west-2", "--template"]).args(templates).succeeds();
+}
+
+#[test]
+fn both_formats_hold_the_same_assembly_and_another_parser_agrees() {
+    const COMPARE: &str = "
+import json, pathlib, sys, yaml
+stacks = list(pathlib.Path(sys.argv[1]).glob('*.yaml.out/stacks/*.yaml'))
+assert stacks
+for path in stacks:
+    twin = pathlib.Path(str(path).replace('.yaml.out', '.json.out')).with_suffix('.json')
+    assert yaml.safe_load(path.read_bytes()) == json.loads(twin.read_bytes()), path
+";
+    let project = Project::empty();
+    for name in examples() {
+        project.write("eksmith.yaml", example(&name));
+        let [yaml, json] = ["yaml", "json"].map(|format| {
+            let out = format!("{name}.{format}.out");
+            project.eksmith(&["synth", "--format", format, "--out", &out]).succeeds();
+            folder::read(&project.path(&out)).unwrap()
+        });
+        assert!(yaml == json, "{name}");
+    }
+    tool("python").args(["-c", COMPARE]).arg(project.root()).succeeds();
+}
+
+#[test]
+fn a_json_schema_validator_accepts_what_eksmith_does() {
+    const VALIDATE: &str = "
+import json, sys, yaml
+from cfnlint.jsonschema import StandardValidator
+schema = json.load(open(sys.argv[1]))
+for path in sys.argv[2:]:
+    for error in StandardValidator(schema).iter_errors(yaml.safe_load(open(path))):
+        print(path.rsplit('/')[-1], '.'.join(error.path))
+";
+    let project = Project::empty();
+    project.write("schema.json", project.eksmith(&["schema"]).succeeds().stdout);
+    project.write(
+        "casual.yaml",
+        "name: a\nregion: us-west-2\nversion: 1.36\naccount: 111122223333\ntags:\n\
+         nodeGroups:\n  a:\n  b: {labels: {x: 1, y: true}, launchTemplate: {volume: {size: 100Gi}}}",
+    );
+    project.eksmith(&["check", "-f", "casual.yaml"]).succeeds();
+    project.write("wrong.yaml", example("gpu").replace("efa: true", "efaa: true"));
+
+    let own = ["schema.json", "casual.yaml", "wrong.yaml"].map(|name| project.path(name));
+    let examples = examples().into_iter().map(|name| repository(&format!("examples/{name}.yaml")));
+    let refused = tool("python").args(["-c", VALIDATE]).args(own).args(examples).succeeds().stdout;
+    assert_eq!(refused, "wrong.yaml nodeGroups.gpu.launchTemplate.efaa\n");
+}
+
+#[test]
+fn the_schema_describes_every_key() {
+    let schema = Project::empty().eksmith(&["schema"]).succeeds().json();
+    let types = schema["definitions"].as_object().unwrap().values().chain([&schema]);
+    let keys: Vec<_> = types.filter_map(|kind| kind["properties"].as_object()).flatten().collect();
+    let bare: Vec<_> = keys.iter().filter(|(_, key)| key.get("description").is_none()).collect();
+    assert!(keys.len() > 100 && bare.is_empty(), "{bare:#?}");
+}
