@@ -5,6 +5,8 @@ use serde_saphyr::granit_parser::{ErrorKind, Marker, ScanError};
 use super::parse::too_deep;
 use super::{Position, Problem, syntax};
 
+const RETYPE: &str = "replace it with an ordinary space";
+
 impl From<Marker> for Position {
     fn from(marker: Marker) -> Self {
         Self { line: marker.line().max(1), column: marker.col() + 1 }
@@ -30,7 +32,7 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
 
     let position = Position::from(*error.marker());
     if !text.trim_start().starts_with('{')
-        && let Some(problem) = odd_indentation(text, position.line)
+        && let Some(problem) = stray_text(text, position.line)
     {
         return problem;
     }
@@ -83,20 +85,19 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
     syntax(position, cause, fix)
 }
 
-/// Finds a line, at or just after `line`, that only looks as if it were indented with spaces.
-fn odd_indentation(text: &str, line: usize) -> Option<Problem> {
-    text.lines().zip(1..).skip(line - 1).take(2).find_map(|(content, line)| {
+/// Finds what came with pasted text, or only looks like a space, on or beside `line`.
+fn stray_text(text: &str, line: usize) -> Option<Problem> {
+    let mut near = text.lines().zip(1..).filter(|(_, number)| line.abs_diff(*number) <= 1);
+    near.find_map(|(content, line)| {
         let rest = content.trim_start_matches(' ');
-        let culprit = match rest.chars().next()? {
+        let indent = content.len() - rest.len();
+        let (at, cause, fix) = match rest.chars().next()? {
             _ if rest.trim().is_empty() || rest.trim_start().starts_with('#') => return None,
-            '\t' => "a tab",
-            '\u{A0}' => "a no-break space",
-            _ => return None,
+            '\t' => (indent, "this line is indented with a tab", "indent with spaces"),
+            '`' if content.starts_with("```") => (0, "this is a Markdown fence", "remove the line"),
+            '\u{A0}' => (indent, "this line is indented with a no-break space", RETYPE),
+            _ => (content.find(":\u{A0}")? + 1, "a no-break space follows the `:`", RETYPE),
         };
-        Some(syntax(
-            Position { line, column: content.len() - rest.len() + 1 },
-            format!("this line is indented with {culprit}, which YAML does not allow"),
-            "indent with spaces",
-        ))
+        Some(syntax(Position { line, column: content[..at].chars().count() + 1 }, cause, fix))
     })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{Node, Position, Problem, Value, parse, read};
+use super::{EMPTY_FILE, Node, Position, Problem, Value, parse, read};
 use crate::lock::{FORMAT, Lock, REVISION};
 use crate::{Diagnostic, Path, yaml};
 
@@ -17,7 +17,13 @@ const MAX_CARDS: usize = 1024;
 impl Lock {
     /// Reads a lock file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let mut root = parse(bytes).map_err(|mut problems| problems.swap_remove(0))?;
+        let mut root = parse(bytes).map_err(|mut problems| {
+            let mut problem = problems.swap_remove(0);
+            if problem.message == EMPTY_FILE {
+                problem.help = RESTORE.to_owned();
+            }
+            problem
+        })?;
         refuse_newer(&root, "format", FORMAT)?;
         refuse_newer(&root, "revision", REVISION)?;
         expand_cards(&mut root);

@@ -29,6 +29,8 @@ pub use recover::{MAX_ERRORS, Reading, read};
 pub use scalar::{Scalar, Style};
 pub use schema::schema;
 
+const EMPTY_FILE: &str = "the file is empty";
+
 /// A diagnostic that ends the reading of a file. It has a line and a column, but no file name.
 pub type Problem = Box<Diagnostic>;
 
@@ -59,8 +61,8 @@ fn parse_leniently(bytes: &[u8]) -> (Option<Node>, Vec<Diagnostic>) {
         let fix = "keep one document a file, and remove the `---` above this line";
         problems.push(syntax(second.position, "the file holds several documents", fix));
     } else if documents.is_empty() && problems.is_empty() {
-        let fix = "restore it, or start again with `eksmith init`";
-        problems.push(syntax(Position::START, "the file is empty", fix));
+        let fix = "give at least `name`, `region` and `version`";
+        problems.push(syntax(Position::START, EMPTY_FILE, fix));
     }
     let root = <[Node; 1]>::try_from(documents).ok().map(|[root]| root);
     (root, problems.into_iter().take(MAX_ERRORS).map(|problem| *problem).collect())

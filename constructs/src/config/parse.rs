@@ -36,8 +36,15 @@ impl Parsed {
         options.set_emit_comments(false);
         let is_json = serde_json::from_str::<IgnoredAny>(&text).is_ok();
         let mut builder = Builder { is_json, ..Builder::default() };
+        let mut after_last = "";
         for event in Parser::new_from_str_with_options(&text, options) {
             let (event, span) = event.map_err(|error| grammar::explain(&error, &text))?;
+            if matches!(&event, Event::Scalar { style, .. } if style.is_omitted())
+                && !after_last.trim_start().starts_with(':')
+            {
+                builder.refuse_bare_key();
+            }
+            after_last = span.end.byte_offset().and_then(|end| text.get(end..)).unwrap_or(":");
             builder.take(event, span.start.into())?;
         }
         Ok(builder.parsed)
@@ -114,6 +121,14 @@ impl Builder {
         let cause = format!("the YAML tag {} is not supported", quote(&tag.original()));
         self.report(syntax(position, cause, fix), None);
         None
+    }
+
+    /// To YAML, `{team:a}` and `{team: a, b}` each hold a key with no value. Nobody means that.
+    fn refuse_bare_key(&mut self) {
+        let Some(key) = self.open.last().and_then(|open| open.key.as_ref()) else { return };
+        let cause = format!("{} is read as a key, and has no value", key.describe());
+        let fix = "write `key: value` with an ordinary space after the `:`, and quote text that holds `,`";
+        self.report(syntax(key.position, cause, fix), None);
     }
 
     fn expects_key(&self) -> bool {
