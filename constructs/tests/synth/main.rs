@@ -1,0 +1,11 @@
+//! Direct assertions on what the constructs make. Whole templates are in `snapshots/`.
+
+mod addons;
+mod control_plane;
+mod groups;
+mod in_cluster;
+mod network;
+mod pools;
+mod support;
+mod user_data;
+mod wiring;
