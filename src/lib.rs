@@ -33,3 +33,9 @@ pub mod prelude {
 
     pub use crate::Run;
 }
+
+/// Runs the manual's Rust snippets as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/constructs.md")]
+struct Manual;

@@ -18,8 +18,10 @@ impl Construct for QueueWorker {
         let queue = stack.add("Queue", RawResource::new("AWS::SQS::Queue", json!({})));
         scope.add_stack(stack);
 
-        let reads_queue = Statement::allow(["sqs:DeleteMessage", "sqs:ReceiveMessage"]).on([queue.attribute("Arn")]);
-        let account = ServiceAccount::new(self.name, self.name).role(Role::new().statement(reads_queue));
+        let reads_queue = Statement::allow(["sqs:DeleteMessage", "sqs:ReceiveMessage"])
+            .on([queue.attribute("Arn")]);
+        let account =
+            ServiceAccount::new(self.name, self.name).role(Role::new().statement(reads_queue));
         let queue_url: Text = queue.reference();
         let chart = Chart::new(self.name, "chart").namespace(self.name).values(json!({
             "serviceAccount": self.name,

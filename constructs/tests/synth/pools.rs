@@ -9,32 +9,71 @@ const KARPENTER: &str = "karpenter: {version: 1.14.1}\nnodeGroups: {system: {}}\
 fn the_controller_may_change_only_what_is_tagged_for_this_cluster() {
     let made = synth(KARPENTER);
     let statements = made.properties("karpenter", "ControllerRole")["Policies"][0]["PolicyDocument"]["Statement"].as_array().unwrap();
-    let allowing = |action: &str| statements.iter().filter(|s| s["Action"].as_array().unwrap().contains(&json!(action))).collect::<Vec<_>>();
-    for action in ["ec2:TerminateInstances", "ec2:CreateTags", "ec2:CreateLaunchTemplate", "ec2:DeleteLaunchTemplate"] {
+    let allowing = |action: &str| {
+        statements
+            .iter()
+            .filter(|s| s["Action"].as_array().unwrap().contains(&json!(action)))
+            .collect::<Vec<_>>()
+    };
+    for action in [
+        "ec2:TerminateInstances",
+        "ec2:CreateTags",
+        "ec2:CreateLaunchTemplate",
+        "ec2:DeleteLaunchTemplate",
+    ] {
         let statements = allowing(action);
-        assert!(!statements.is_empty() && statements.iter().all(|s| s["Condition"].to_string().contains("kubernetes.io/cluster/demo")), "{action}");
+        assert!(
+            !statements.is_empty()
+                && statements
+                    .iter()
+                    .all(|s| s["Condition"].to_string().contains("kubernetes.io/cluster/demo")),
+            "{action}"
+        );
     }
-    assert_eq!(allowing("iam:PassRole")[0]["Resource"], json!([{"Fn::GetAtt": ["NodeRole", "Arn"]}]));
+    assert_eq!(
+        allowing("iam:PassRole")[0]["Resource"],
+        json!([{"Fn::GetAtt": ["NodeRole", "Arn"]}])
+    );
     assert!(allowing("iam:CreateInstanceProfile").is_empty());
 }
 
 #[test]
 fn on_fargate_it_uses_irsa_and_addons_follow_a_pool() {
-    let made = synth("karpenter: {version: 1.14.1, runOn: fargate}\nnodePools: {default: {}}\naddons: {metrics-server: {}}");
+    let made = synth(
+        "karpenter: {version: 1.14.1, runOn: fargate}\nnodePools: {default: {}}\naddons: {metrics-server: {}}",
+    );
     assert!(made.all("karpenter", "AWS::EKS::PodIdentityAssociation").is_empty());
-    assert!(fill(&made.properties("karpenter", "ControllerRole")["AssumeRolePolicyDocument"]).contains("kube-system:karpenter"));
+    assert!(
+        fill(&made.properties("karpenter", "ControllerRole")["AssumeRolePolicyDocument"])
+            .contains("kube-system:karpenter")
+    );
     assert_eq!(made.values("karpenter")["dnsPolicy"], "Default");
-    for (earlier, later) in [("fargate", "charts/karpenter"), ("charts/karpenter-crd", "charts/karpenter"), ("manifests/pool-default", "addon-metrics-server")] {
+    for (earlier, later) in [
+        ("fargate", "charts/karpenter"),
+        ("charts/karpenter-crd", "charts/karpenter"),
+        ("manifests/pool-default", "addon-metrics-server"),
+    ] {
         assert!(made.orders(earlier, later), "{earlier} before {later}");
     }
 }
 
 #[test]
 fn the_lock_pins_the_image_of_each_architecture() {
-    let made = locked(&format!("{KARPENTER}nodePools: {{now: {{arch: [arm64, amd64]}}, old: {{arch: [arm64, amd64], version: \"1.35\"}}}}"), Lock::default());
-    assert_eq!(made.object("pool-now", "EC2NodeClass")["spec"]["amiSelectorTerms"], json!([{"alias": "bottlerocket@v1.64.0"}]));
+    let made = locked(
+        &format!(
+            "{KARPENTER}nodePools: {{now: {{arch: [arm64, amd64]}}, old: {{arch: [arm64, amd64], version: \"1.35\"}}}}"
+        ),
+        Lock::default(),
+    );
+    assert_eq!(
+        made.object("pool-now", "EC2NodeClass")["spec"]["amiSelectorTerms"],
+        json!([{"alias": "bottlerocket@v1.64.0"}])
+    );
     let id = |arch| json!({"id": made.lock.images[&format!("/aws/service/bottlerocket/aws-k8s-1.35/{arch}/latest/image_id")].id});
-    assert_eq!(made.object("pool-old", "EC2NodeClass")["spec"]["amiSelectorTerms"], json!([id("x86_64"), id("arm64")]));
+    assert_eq!(
+        made.object("pool-old", "EC2NodeClass")["spec"]["amiSelectorTerms"],
+        json!([id("x86_64"), id("arm64")])
+    );
 }
 
 #[test]
@@ -48,14 +87,25 @@ fn each_setting_goes_where_karpenter_honours_it() {
 
 #[test]
 fn placeholders_hold_one_node_each_and_tolerate_the_pool() {
-    let made = synth("autoMode: {}\nnodePools: {tests: {minNodes: 3, taints: [{key: ci, effect: NoSchedule}]}}");
+    let made = synth(
+        "autoMode: {}\nnodePools: {tests: {minNodes: 3, taints: [{key: ci, effect: NoSchedule}]}}",
+    );
     let deployment = &made.object("pool-tests", "Deployment")["spec"];
     let pod = &deployment["template"]["spec"];
-    assert_eq!((&deployment["replicas"], &pod["nodeSelector"]), (&json!(3), &json!({"karpenter.sh/nodepool": "tests"})));
+    assert_eq!(
+        (&deployment["replicas"], &pod["nodeSelector"]),
+        (&json!(3), &json!({"karpenter.sh/nodepool": "tests"}))
+    );
     assert_eq!(pod["tolerations"][0]["key"], "ci");
-    assert_eq!(pod["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"][0]["topologyKey"], "kubernetes.io/hostname");
+    assert_eq!(
+        pod["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"][0]["topologyKey"],
+        "kubernetes.io/hostname"
+    );
     assert!(made.orders("manifests/pool-tests", "wait/pool-tests"));
-    assert_eq!(made.object("pool-tests", "NodePool")["spec"]["template"]["spec"]["nodeClassRef"]["name"], "default");
+    assert_eq!(
+        made.object("pool-tests", "NodePool")["spec"]["template"]["spec"]["nodeClassRef"]["name"],
+        "default"
+    );
     assert!(made.object("pool-tests", "NodeClass").is_null() && !made.has("auto"));
 }
 
@@ -64,20 +114,35 @@ fn without_built_in_pools_the_node_role_is_ours_to_register() {
     let made = synth("autoMode: {builtInPools: []}\nnodePools: {default: {}}");
     assert_eq!(made.properties("cluster", "Cluster")["ComputeConfig"], json!({"Enabled": true}));
     let entry = made.properties("auto", "NodeRoleAccess");
-    assert!(entry["Type"] == "EC2" && fill(&entry["AccessPolicies"][0]["PolicyArn"]).ends_with("/AmazonEKSAutoNodePolicy"));
+    assert!(
+        entry["Type"] == "EC2"
+            && fill(&entry["AccessPolicies"][0]["PolicyArn"]).ends_with("/AmazonEKSAutoNodePolicy")
+    );
     let class = made.object("pool-default", "NodeClass");
-    assert_eq!((&class["metadata"]["name"], &class["spec"]["role"]), (&json!("eksmith-default"), &made.properties("auto", "NodeRole")["RoleName"]));
+    assert_eq!(
+        (&class["metadata"]["name"], &class["spec"]["role"]),
+        (&json!("eksmith-default"), &made.properties("auto", "NodeRole")["RoleName"])
+    );
 }
 
 #[test]
 fn an_efa_pool_gets_one_zone_its_interfaces_and_its_security_group() {
     let pool = "nodePools: {gpu: {instanceTypes: [p5.48xlarge], launchTemplate: {efa: true}}}";
-    for (engine, kind, interfaces) in [(KARPENTER, "EC2NodeClass", "/networkInterfaces"), ("autoMode: {}\n", "NodeClass", "/advancedNetworking/networkInterfaces")] {
+    for (engine, kind, interfaces) in [
+        (KARPENTER, "EC2NodeClass", "/networkInterfaces"),
+        ("autoMode: {}\n", "NodeClass", "/advancedNetworking/networkInterfaces"),
+    ] {
         let made = locked(&format!("{engine}{pool}"), Lock::default());
         let class = &made.object("pool-gpu", kind)["spec"];
         assert_eq!(class.pointer(interfaces).unwrap().as_array().unwrap().len(), 33);
-        assert_eq!(class["securityGroupSelectorTerms"][1]["tags"], json!({"eksmith:cluster": "demo", "eksmith:node-pool": "gpu"}));
-        let requirements = made.object("pool-gpu", "NodePool")["spec"]["template"]["spec"]["requirements"].as_array().unwrap();
+        assert_eq!(
+            class["securityGroupSelectorTerms"][1]["tags"],
+            json!({"eksmith:cluster": "demo", "eksmith:node-pool": "gpu"})
+        );
+        let requirements =
+            made.object("pool-gpu", "NodePool")["spec"]["template"]["spec"]["requirements"]
+                .as_array()
+                .unwrap();
         assert!(requirements.contains(&json!({"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["us-west-2c"]})));
     }
 }

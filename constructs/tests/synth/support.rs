@@ -7,7 +7,11 @@ use serde_json::Value as Json;
 
 /// A config's keys after a header, unless it brings its own.
 pub fn cluster(yaml: &str) -> Cluster {
-    let header = if yaml.contains("region:") { "" } else { "name: demo\nregion: us-west-2\nversion: \"1.36\"\n" };
+    let header = if yaml.contains("region:") {
+        ""
+    } else {
+        "name: demo\nregion: us-west-2\nversion: \"1.36\"\n"
+    };
     let reading = config::read(&config::parse(format!("{header}{yaml}").as_bytes()).unwrap());
     assert_eq!(reading.diagnostics, []);
     reading.value.unwrap()
@@ -31,9 +35,14 @@ pub fn locked(yaml: &str, mut lock: Lock) -> Made {
 }
 
 fn answer(question: Question, lock: &mut Lock) {
-    let zones = |letters: &str| letters.chars().map(|letter| format!("us-west-2{letter}")).collect::<Vec<_>>();
+    let zones = |letters: &str| {
+        letters.chars().map(|letter| format!("us-west-2{letter}")).collect::<Vec<_>>()
+    };
     match question {
-        Question::Zones => lock.zones = zones("abcd").into_iter().zip((1..).map(|n| format!("usw2-az{n}"))).collect(),
+        Question::Zones => {
+            lock.zones =
+                zones("abcd").into_iter().zip((1..).map(|n| format!("usw2-az{n}"))).collect()
+        }
         Question::Offerings { instance_type } => {
             let letters = if instance_type.starts_with("p5") { "cd" } else { "abcd" };
             lock.offerings.insert(instance_type, zones(letters));
@@ -61,8 +70,12 @@ fn answer(question: Question, lock: &mut Lock) {
             };
             lock.reservations.insert(query.owner, reservation);
         }
-        Question::Addon { name, kubernetes } => drop(lock.addons.insert(addon_key(&name, &kubernetes), "v1.30.0-eksbuild.1".to_owned())),
-        Question::Chart { chart, repository } => drop(lock.charts.insert(chart_key(&chart, repository.as_deref()), "1.0.0".to_owned())),
+        Question::Addon { name, kubernetes } => {
+            drop(lock.addons.insert(addon_key(&name, &kubernetes), "v1.30.0-eksbuild.1".to_owned()))
+        }
+        Question::Chart { chart, repository } => {
+            drop(lock.charts.insert(chart_key(&chart, repository.as_deref()), "1.0.0".to_owned()))
+        }
         other => panic!("no answer to {other:?}"),
     }
 }
@@ -86,13 +99,21 @@ impl Made {
     }
 
     pub fn action(&self, step: &str) -> &Action {
-        &self.assembly.steps.get(step).unwrap_or_else(|| panic!("no step {step} in {:?}", self.assembly.steps.keys())).action
+        &self
+            .assembly
+            .steps
+            .get(step)
+            .unwrap_or_else(|| panic!("no step {step} in {:?}", self.assembly.steps.keys()))
+            .action
     }
 
     /// Whether `later` waits for `earlier`, directly or not.
     pub fn orders(&self, earlier: &str, later: &str) -> bool {
         assert!(self.has(earlier), "no step {earlier}");
-        self.assembly.steps[later].needs.iter().any(|need| need == earlier || self.orders(earlier, need))
+        self.assembly.steps[later]
+            .needs
+            .iter()
+            .any(|need| need == earlier || self.orders(earlier, need))
     }
 
     pub fn template(&self, step: &str) -> &Json {
@@ -109,7 +130,10 @@ impl Made {
     /// The properties of a stack's resources of one type.
     pub fn all(&self, step: &str, kind: &str) -> Vec<&Json> {
         let resources = self.template(step)["Resources"].as_object().unwrap().values();
-        resources.filter(|resource| resource["Type"] == kind).map(|resource| &resource["Properties"]).collect()
+        resources
+            .filter(|resource| resource["Type"] == kind)
+            .map(|resource| &resource["Properties"])
+            .collect()
     }
 
     pub fn launch_data(&self, group: &str) -> &Json {
@@ -121,7 +145,9 @@ impl Made {
     }
 
     pub fn object(&self, manifest: &str, kind: &str) -> &Json {
-        let Action::Manifests(manifests) = self.action(&format!("manifests/{manifest}")) else { panic!() };
+        let Action::Manifests(manifests) = self.action(&format!("manifests/{manifest}")) else {
+            panic!()
+        };
         manifests.objects.iter().find(|object| object["kind"] == kind).unwrap_or(&Json::Null)
     }
 
@@ -137,7 +163,9 @@ pub fn fill(text: &Json) -> String {
         return pieces.iter().map(fill).collect();
     }
     let Some(pattern) = text["Fn::Sub"].as_str().or(text["Fn::Sub"][0].as_str()) else {
-        return text.as_str().map_or_else(|| format!("value-of-{}", text["Ref"].as_str().unwrap()), str::to_owned);
+        return text
+            .as_str()
+            .map_or_else(|| format!("value-of-{}", text["Ref"].as_str().unwrap()), str::to_owned);
     };
     let mut pieces = pattern.split("${");
     let start = pieces.next().unwrap().to_owned();

@@ -15,14 +15,19 @@ fn user_data(template: &str) -> String {
 fn parts(document: &str) -> Vec<(String, String)> {
     let message = MessageParser::new().parse(document).unwrap();
     let part = |part: &mail_parser::MessagePart| {
-        (part.content_type().unwrap().subtype().unwrap().to_owned(), String::from_utf8(part.contents().to_vec()).unwrap())
+        (
+            part.content_type().unwrap().subtype().unwrap().to_owned(),
+            String::from_utf8(part.contents().to_vec()).unwrap(),
+        )
     };
     message.parts[1..].iter().map(part).collect()
 }
 
 #[test]
 fn bottlerocket_settings_are_merged_as_data() {
-    let text = user_data("{maxPods: 12, kubelet: {kubeReserved: {cpu: 1}}, bottlerocket: {motd: \"${hi} \\\"you\\\"\", kubernetes: {kube-api-qps: 30}}}");
+    let text = user_data(
+        "{maxPods: 12, kubelet: {kubeReserved: {cpu: 1}}, bottlerocket: {motd: \"${hi} \\\"you\\\"\", kubernetes: {kube-api-qps: 30}}}",
+    );
     let settings = &toml::from_str::<Json>(&text).unwrap()["settings"];
     assert_eq!(settings["motd"], "${hi} \"you\"");
     assert_eq!(
@@ -44,7 +49,10 @@ fn bottlerocket_settings_are_merged_as_data() {
 #[test]
 fn al2023_gets_a_node_config_and_scripts_as_written() {
     let script = "echo ${A:-${B}}\n--EKSMITH-1-PART\n";
-    let parts = parts(&user_data(&format!("{{image: {{family: al2023}}, maxPods: 12, instanceStore: raid0, scripts: [{}]}}", json!(script))));
+    let parts = parts(&user_data(&format!(
+        "{{image: {{family: al2023}}, maxPods: 12, instanceStore: raid0, scripts: [{}]}}",
+        json!(script)
+    )));
     assert_eq!(parts[0].0, "node.eks.aws");
     assert_eq!(
         config::documents(parts[0].1.as_bytes()).unwrap()[0]["spec"],
@@ -70,7 +78,13 @@ fn al2_runs_bootstrap_last_and_keeps_the_given_limit() {
     let parts = parts(&user_data("{image: {family: al2}, maxPods: 12, scripts: [date]}"));
     assert_eq!(parts[0].1, "#!/bin/bash\ndate\n");
     let bootstrap = &parts.last().unwrap().1;
-    for expected in ["bootstrap.sh 'demo'", "--apiserver-endpoint value-of-ClusterEndpoint", "--dns-cluster-ip 172.20.0.10", "--use-max-pods false", " --max-pods=12'"] {
+    for expected in [
+        "bootstrap.sh 'demo'",
+        "--apiserver-endpoint value-of-ClusterEndpoint",
+        "--dns-cluster-ip 172.20.0.10",
+        "--use-max-pods false",
+        " --max-pods=12'",
+    ] {
         assert!(bootstrap.contains(expected), "{expected} is not in {bootstrap}");
     }
 }

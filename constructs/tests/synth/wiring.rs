@@ -1,5 +1,7 @@
 use eksmith_constructs::assembly::{Action, Input, Output, Part, Substitution};
-use eksmith_constructs::{Cluster, Construct, LaunchTemplate, NodeGroup, Path, RawResource, Scope, SecurityGroupId};
+use eksmith_constructs::{
+    Cluster, Construct, LaunchTemplate, NodeGroup, Path, RawResource, Scope, SecurityGroupId,
+};
 use serde_json::json;
 
 use crate::support::{Made, cluster, synth};
@@ -16,9 +18,15 @@ fn a_value_in_a_manifest_is_listed_by_position_and_text_stays_text() {
     );
     let Action::Manifests(manifests) = made.action("manifests/a") else { panic!() };
     let parts = vec![Part::Output(output("resources", "BucketArn"))];
-    assert_eq!(manifests.substitutions, [Substitution { pointer: "/0/data/a~1bucket".to_owned(), parts }]);
+    assert_eq!(
+        manifests.substitutions,
+        [Substitution { pointer: "/0/data/a~1bucket".to_owned(), parts }]
+    );
     assert_eq!(manifests.objects[0]["data"]["name"], "demo");
-    assert_eq!(made.template("resources")["Outputs"]["BucketArn"]["Value"], json!({"Fn::GetAtt": ["Bucket", "Arn"]}));
+    assert_eq!(
+        made.template("resources")["Outputs"]["BucketArn"]["Value"],
+        json!({"Fn::GetAtt": ["Bucket", "Arn"]})
+    );
     assert!(made.orders("resources", "manifests/a"));
 }
 
@@ -34,9 +42,14 @@ impl Construct for Guarded {
     fn build(&self, scope: &mut Scope<'_>) {
         let mut stack = scope.stack();
         let properties = json!({"GroupDescription": "guard", "VpcId": scope.cluster().vpc_id()});
-        let guard: SecurityGroupId = stack.add("Guard", RawResource::new("AWS::EC2::SecurityGroup", properties)).attribute("GroupId");
+        let guard: SecurityGroupId = stack
+            .add("Guard", RawResource::new("AWS::EC2::SecurityGroup", properties))
+            .attribute("GroupId");
         scope.add_stack(stack);
-        scope.add(&NodeGroup::managed("web").launch_template(LaunchTemplate::new().security_groups([guard])));
+        scope.add(
+            &NodeGroup::managed("web")
+                .launch_template(LaunchTemplate::new().security_groups([guard])),
+        );
     }
 }
 
@@ -44,7 +57,10 @@ impl Construct for Guarded {
 fn a_value_in_another_stack_adds_the_output_the_parameter_and_the_edge() {
     let made = Made::from(Cluster::new("demo", "us-west-2", "1.36").with(Guarded).synth());
     let Action::Stack(nodes) = made.action("nodes-web") else { panic!() };
-    assert_eq!(nodes.parameters["CustomGuardedGuardGroupId"], Input::Output(output("custom-guarded", "GuardGroupId")));
+    assert_eq!(
+        nodes.parameters["CustomGuardedGuardGroupId"],
+        Input::Output(output("custom-guarded", "GuardGroupId"))
+    );
     assert!(made.orders("network", "custom-guarded") && made.orders("custom-guarded", "nodes-web"));
     assert_eq!(made.assembly.steps["nodes-web"].path.as_str(), "guarded.nodeGroups.web");
     assert!(made.orders("wait/nodes-web", "addon-coredns"), "a nested group counts as any other");
@@ -65,22 +81,42 @@ fn patches_reach_resources_and_objects_and_may_hold_values() {
 #[test]
 fn what_cannot_be_linked_is_refused_with_a_fix() {
     let cases = [
-        ("patches: [{target: cluster/Clustr, merge: {Metadata: {a: b}}}]", "bad-patch", "cluster/Cluster"),
+        (
+            "patches: [{target: cluster/Clustr, merge: {Metadata: {a: b}}}]",
+            "bad-patch",
+            "cluster/Cluster",
+        ),
         ("patches: [{target: cluster/Cluster, merge: {Version: x}}]", "bad-patch", "Properties"),
-        ("resources: {A: {Type: AWS::SNS::Topic, Properties: {DisplayName: {eksmith.ref: network.vpcid}}}}", "bad-reference", "network.vpcId"),
+        (
+            "resources: {A: {Type: AWS::SNS::Topic, Properties: {DisplayName: {eksmith.ref: network.vpcid}}}}",
+            "bad-reference",
+            "network.vpcId",
+        ),
         ("manifests: {a: {needs: [b]}, b: {needs: [a]}}", "dependency-cycle", "needs"),
         ("manifests: {issuer: {}, b: {needs: [isuer]}}", "unknown-need", "issuer"),
         ("manifests: {a: {files: [absent.yaml]}}", "unreadable-file", "path"),
     ];
     for (yaml, rule, fix) in cases {
         let found = cluster(yaml).synth().diagnostics;
-        assert!(found.iter().any(|found| found.is_error() && found.rule == rule && found.help.contains(fix)), "{yaml}: {found:#?}");
+        assert!(
+            found
+                .iter()
+                .any(|found| found.is_error() && found.rule == rule && found.help.contains(fix)),
+            "{yaml}: {found:#?}"
+        );
     }
 }
 
 #[test]
 fn the_order_of_constructs_changes_nothing_and_a_name_is_used_once() {
-    let with = |names: [&str; 2]| names.into_iter().fold(Cluster::new("demo", "us-west-2", "1.36"), |cluster, name| cluster.with(NodeGroup::managed(name))).synth();
+    let with = |names: [&str; 2]| {
+        names
+            .into_iter()
+            .fold(Cluster::new("demo", "us-west-2", "1.36"), |cluster, name| {
+                cluster.with(NodeGroup::managed(name))
+            })
+            .synth()
+    };
     assert_eq!(with(["a", "b"]).assembly.unwrap(), with(["b", "a"]).assembly.unwrap());
     assert!(with(["a", "a"]).diagnostics.iter().any(|found| found.rule == "duplicate-name"));
 }

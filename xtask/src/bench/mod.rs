@@ -42,7 +42,7 @@ enum Bound {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let binary = crate::release_binary(self.binary)?;
+        let binary = crate::binary(self.binary, "release")?;
         let folder = in_repository("target/bench");
         let cdk = install_cdk(&folder)?;
         let eksmith = |args: &[&str]| {
@@ -65,35 +65,78 @@ impl Bench {
         // Every group changes, which is the most that a diff can have to say.
         let diff = |groups: u32| {
             let before = write_config(&folder, groups, "m6i.large")?;
-            succeed(Command::new(&binary).args(["synth", "-f", &before, "--out", "before"]).current_dir(&folder))?;
-            eksmith(&["diff", "-f", &write_config(&folder, groups, "m6i.xlarge")?, "--against", "before"])
+            succeed(
+                Command::new(&binary)
+                    .args(["synth", "-f", &before, "--out", "before"])
+                    .current_dir(&folder),
+            )?;
+            eksmith(&[
+                "diff",
+                "-f",
+                &write_config(&folder, groups, "m6i.xlarge")?,
+                "--against",
+                "before",
+            ])
         };
 
-        println!("| Run | eksmith | CDK as shipped | CDK with its validation off |\n|---|---|---|---|");
+        println!(
+            "| Run | eksmith | CDK as shipped | CDK with its validation off |\n|---|---|---|---|"
+        );
         println!("| `eksmith --version` | {} | | |", eksmith(&["--version"])?);
         let (small, hundred, thousand) = (synth(0)?, synth(100)?, synth(1000)?);
         let (cdk_small, cdk_hundred) = (synth_cdk(&cdk, 0, false)?, synth_cdk(&cdk, 100, false)?);
         println!("| `reference.yaml` | {small} | {} | {cdk_small} |", synth_cdk(&cdk, 0, true)?);
-        println!("| plus 100 groups | {hundred} | {} | {cdk_hundred} |", synth_cdk(&cdk, 100, true)?);
+        println!(
+            "| plus 100 groups | {hundred} | {} | {cdk_hundred} |",
+            synth_cdk(&cdk, 100, true)?
+        );
         println!("| plus 1,000 groups | {thousand} | | |");
         let (diff_hundred, diff_thousand) = (diff(100)?, diff(1000)?);
         println!("| `diff` of 100 changed groups | {diff_hundred} | | |");
         println!("| `diff` of 1,000 changed groups | {diff_thousand} | | |");
 
         let mut targets = vec![
-            Target::new("`reference.yaml`: times faster", cdk_small.seconds / small.seconds, Bound::AtLeast(100.0)),
-            Target::new("`reference.yaml`: times less memory", cdk_small.mib / small.mib, Bound::AtLeast(6.0)),
-            Target::new("plus 100 groups: times faster", cdk_hundred.seconds / hundred.seconds, Bound::AtLeast(40.0)),
+            Target::new(
+                "`reference.yaml`: times faster",
+                cdk_small.seconds / small.seconds,
+                Bound::AtLeast(100.0),
+            ),
+            Target::new(
+                "`reference.yaml`: times less memory",
+                cdk_small.mib / small.mib,
+                Bound::AtLeast(6.0),
+            ),
+            Target::new(
+                "plus 100 groups: times faster",
+                cdk_hundred.seconds / hundred.seconds,
+                Bound::AtLeast(40.0),
+            ),
         ];
-        for (name, from, to) in [("synth", hundred, thousand), ("diff", diff_hundred, diff_thousand)] {
-            for (what, growth) in [("time", to.seconds / from.seconds), ("memory", to.mib / from.mib)] {
-                targets.push(Target::new(format!("`{name}`, 100 to 1,000 groups: growth in {what}"), growth, Bound::AtMost(11.0)));
+        for (name, from, to) in
+            [("synth", hundred, thousand), ("diff", diff_hundred, diff_thousand)]
+        {
+            for (what, growth) in
+                [("time", to.seconds / from.seconds), ("memory", to.mib / from.mib)]
+            {
+                targets.push(Target::new(
+                    format!("`{name}`, 100 to 1,000 groups: growth in {what}"),
+                    growth,
+                    Bound::AtMost(11.0),
+                ));
             }
         }
         if !self.no_program {
             let (cold, edit) = program::measure(&binary, &folder.join("program"))?;
-            targets.push(Target::new("Rust program: cold build, seconds", cold, Bound::AtMost(90.0)));
-            targets.push(Target::new("Rust program: edit to new snapshot, seconds", edit, Bound::AtMost(2.0)));
+            targets.push(Target::new(
+                "Rust program: cold build, seconds",
+                cold,
+                Bound::AtMost(90.0),
+            ));
+            targets.push(Target::new(
+                "Rust program: edit to new snapshot, seconds",
+                edit,
+                Bound::AtMost(2.0),
+            ));
         }
         report(&targets)
     }
@@ -114,7 +157,10 @@ fn report(targets: &[Target]) -> Result<()> {
             Bound::AtMost(bound) => ("at most", bound, *measured <= bound),
         };
         missed += usize::from(!is_met);
-        println!("| {what} | {measured:.1} | {words} {bound} | {} |", if is_met { "yes" } else { "no" });
+        println!(
+            "| {what} | {measured:.1} | {words} {bound} | {} |",
+            if is_met { "yes" } else { "no" }
+        );
     }
     ensure!(missed == 0, "{missed} of the targets were missed");
     Ok(())
@@ -122,11 +168,18 @@ fn report(targets: &[Target]) -> Result<()> {
 
 /// Writes `reference.yaml` with more groups, like those of the CDK app, and returns the file's name.
 fn write_config(folder: &Path, groups: u32, instance_type: &str) -> Result<String> {
-    let group = |index| format!("  group{index}:\n    instanceTypes: [{instance_type}]\n    size: {{min: 1, max: 3}}\n");
+    let group = |index| {
+        format!(
+            "  group{index}:\n    instanceTypes: [{instance_type}]\n    size: {{min: 1, max: 3}}\n"
+        )
+    };
     let more: String = (0..groups).map(group).collect();
     let reference = fs::read_to_string(in_repository("examples/reference.yaml"))?;
     let name = format!("{groups}-{instance_type}.yaml");
-    fs::write(folder.join(&name), reference.replace("nodeGroups:\n", &format!("nodeGroups:\n{more}")))?;
+    fs::write(
+        folder.join(&name),
+        reference.replace("nodeGroups:\n", &format!("nodeGroups:\n{more}")),
+    )?;
     Ok(name)
 }
 

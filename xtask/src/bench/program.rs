@@ -14,10 +14,20 @@ use crate::in_repository;
 /// those from an edit to its new snapshot.
 pub fn measure(eksmith: &Path, folder: &Path) -> Result<(f64, f64)> {
     super::remove(folder)?;
-    succeed(Command::new(eksmith).arg("init").arg(folder).args(["--rust", "--preset", "gpu", "--from"]).arg(in_repository("")))?;
+    succeed(
+        Command::new(eksmith)
+            .arg("init")
+            .arg(folder)
+            .args(["--rust", "--preset", "gpu", "--from"])
+            .arg(in_repository("")),
+    )?;
     let cargo = |subcommand: &str| {
         let mut command = Command::new(env!("CARGO"));
-        command.arg(subcommand).current_dir(folder).env("INSTA_UPDATE", "always").env_remove("CARGO_TARGET_DIR");
+        command
+            .arg(subcommand)
+            .current_dir(folder)
+            .env("INSTA_UPDATE", "always")
+            .env_remove("CARGO_TARGET_DIR");
         command
     };
     succeed(&mut cargo("fetch"))?;
