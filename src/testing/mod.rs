@@ -1,14 +1,55 @@
 //! Tests of a cluster's description: a snapshot of all that it makes, and assertions on parts.
+//!
+//! ```
+//! use eksmith::prelude::*;
+//! use eksmith::testing::{self, containing, json};
+//!
+//! let workers = NodeGroup::managed("workers").label("tier", "web");
+//! let made = testing::synthesize(Cluster::new("demo", "us-west-2", "1.36").with(workers));
+//!
+//! made.resources("AWS::EKS::Nodegroup").assert_count(1);
+//! made.resources("AWS::EC2::LaunchTemplate").in_step("nodes-workers").assert_all(json!({
+//!     "LaunchTemplateData": {
+//!         "MetadataOptions": {"HttpTokens": "required"},
+//!         "UserData": containing("tier"),
+//!     },
+//! }));
+//! ```
+//!
+//! With [insta](https://insta.rs), a snapshot is one line:
+//! `insta::assert_snapshot!(testing::synthesize(cluster()))`.
 
 mod pattern;
 mod selection;
 
 use std::fmt;
 
+use eksmith_constructs::Cluster;
 use eksmith_constructs::assembly::{Action, Assembly, TemplateFormat};
 pub use pattern::{absent, anything, containing, exactly};
 pub use selection::{Found, Selection};
 pub use serde_json::{Value as Json, json};
+
+use crate::project::{self, Disk, lock_file};
+
+/// Synthesizes a cluster as running its program would, with the facts in `eksmith.lock` if there is
+/// one, and writes nothing.
+///
+/// # Panics
+/// With every problem, if the cluster cannot work or the lock is unreadable.
+#[track_caller]
+pub fn synthesize(cluster: Cluster) -> Synthesized {
+    let lock = match lock_file::read(&project::program_lock()) {
+        Ok(lock) => lock,
+        Err(error) => panic!("{error:?}"),
+    };
+    let synthesis = cluster.synth_with(&lock, &Disk(".".into()));
+    let Some(assembly) = synthesis.assembly else {
+        let problems: Vec<_> = synthesis.diagnostics.iter().map(ToString::to_string).collect();
+        panic!("the cluster cannot work:\n\n{}", problems.join("\n\n"));
+    };
+    Synthesized(assembly)
+}
 
 /// What a cluster makes.
 ///

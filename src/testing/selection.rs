@@ -149,3 +149,50 @@ impl<'a> Selection<'a> {
 fn reason(applies: bool, text: &str) -> Vec<String> {
     applies.then(|| text.to_owned()).into_iter().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::catch_unwind;
+
+    use eksmith_constructs::{Cluster, NodeGroup};
+
+    use crate::testing::{Synthesized, json, synthesize};
+
+    fn failure(assertion: fn(&Synthesized)) -> String {
+        let groups = ["a", "b"].map(|name| NodeGroup::managed(name).instance_type("m6i.large"));
+        let made = synthesize(
+            groups.into_iter().fold(Cluster::new("demo", "us-west-2", "1.36"), Cluster::with),
+        );
+        *catch_unwind(|| assertion(&made)).unwrap_err().downcast().unwrap()
+    }
+
+    #[test]
+    fn a_failure_explains_the_nearest_miss_first() {
+        let message = failure(|made| {
+            let pattern = json!({"InstanceTypes": ["m7i.large"]});
+            made.resources("AWS::EKS::Nodegroup").in_step("nodes-b").matching(pattern).assert_any();
+        });
+        let lines = [
+            r#"expected at least 1 AWS::EKS::Nodegroup in nodes-b matching {"InstanceTypes":["m7i.large"]}, found 0"#,
+            "  passed over Group in nodes-b",
+            r#"      InstanceTypes[0]: expected "m7i.large", found "m6i.large""#,
+            "  passed over Group in nodes-a",
+            "      another step",
+        ];
+        assert_eq!(message, lines.join("\n"));
+    }
+
+    #[test]
+    fn too_many_and_none_at_all_fail() {
+        assert!(
+            failure(|made| _ = made.resources("AWS::EKS::Nodegroup").one())
+                .contains("found Group in nodes-b")
+        );
+        // A misspelt type must not pass for "all of them".
+        let message = failure(|made| made.resources("AWS::EKS::NodeGroup").assert_all(json!({})));
+        assert!(
+            message.contains("other kinds") && message.contains("AWS::EKS::Nodegroup"),
+            "{message}"
+        );
+    }
+}
