@@ -32,6 +32,8 @@ struct Report {
     /// Whether a danger is worse than a roll or wider access.
     is_grave: bool,
     consent: Fitted<String>,
+    /// The flags that are shown, to be copied as one.
+    consent_code: String,
     steps: Fitted<Step>,
 }
 
@@ -77,6 +79,7 @@ pub fn markdown(diff: &Diff, cluster: &str) -> Result<String> {
         diff.refusals.iter().map(|r| format!("{}: {}. To fix it, {}.", r.path, r.message, r.help));
     let mut steps: Vec<_> = steps(diff).collect();
     steps.sort_by_cached_key(|changes| Reverse(changes.iter().map(|change| change.action).max()));
+    let consent = Fitted::new(consent_flags(diff), LIST_BUDGET / 3, |flag| flag.len() + 1);
     let report = Report {
         cluster: code(&shorten(cluster)),
         tally: tally(&diff.changes),
@@ -84,7 +87,8 @@ pub fn markdown(diff: &Diff, cluster: &str) -> Result<String> {
         is_grave: dangers.iter().any(|note| note.concern < Concern::Roll),
         dangers: list(&mut dangers.iter().map(|note| prose(&note.text))),
         remarks: list(&mut remarks.iter().map(|note| prose(&note.text))),
-        consent: list(&mut consent_flags(diff).map(|flag| code(&flag))),
+        consent_code: code(&consent.shown.join(" ")),
+        consent,
         steps: Fitted::new(steps.into_iter().map(step), STEPS_BUDGET, |step| {
             step.name.len()
                 + step.tally.len()

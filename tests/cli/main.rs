@@ -5,6 +5,7 @@ mod support;
 
 #[cfg(feature = "deploy")]
 mod docs;
+mod diff;
 mod examples;
 mod init;
 mod input;

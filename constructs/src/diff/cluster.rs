@@ -30,11 +30,16 @@ pub(super) fn describe(change: &mut Change, before: &Value, after: &Value) {
     if change.kind != kinds::CLUSTER || change.action != Effect::Update {
         return;
     }
+    let is_auto = |cluster: &Value| cluster.at("ComputeConfig.Enabled").to_string() == "true";
     let [old, new] = [before.get("Version").to_string(), after.get("Version").to_string()];
     if minor(&old) < minor(&new) {
         let text =
             format!("upgrades the control plane from {old} to {new}, which cannot be undone");
         change.note(Concern::Irreversible, text);
+        if is_auto(before) && is_auto(after) {
+            change.rolls_nodes = true;
+            change.note(Concern::Roll, "rolls the nodes of Auto Mode");
+        }
     }
     let (old, new) = (authentication(before), authentication(after));
     if let Some(new) = new.filter(|_| old < new) {
@@ -42,7 +47,6 @@ pub(super) fn describe(change: &mut Change, before: &Value, after: &Value) {
         let text = format!("changes authentication to {mode}, which cannot be undone");
         change.note(Concern::Irreversible, text);
     }
-    let is_auto = |cluster: &Value| cluster.at("ComputeConfig.Enabled").to_string() == "true";
     if is_auto(before) && !is_auto(after) {
         change.note(
             Concern::Deletion,

@@ -71,6 +71,7 @@ impl<'a> Differ<'_, 'a> {
             (Value::Absent, Value::Reference(_)) | (Value::Reference(_), Value::Absent) => {
                 Differs::Yes
             }
+            (Value::Reference(old), _) => self.comparison.moves(old).max(Differs::Maybe),
             (_, Value::Reference(new)) => self.comparison.moves(new).max(Differs::Maybe),
             (Value::Unknown(old), Value::Unknown(new)) if old == new => Differs::No,
             (Value::Call(f, old), Value::Call(g, new)) if f == g => {
