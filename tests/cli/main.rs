@@ -3,9 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod diff;
 #[cfg(feature = "deploy")]
 mod docs;
-mod diff;
 mod examples;
 mod init;
 mod input;

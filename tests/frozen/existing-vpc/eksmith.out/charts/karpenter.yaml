@@ -1,0 +1,14 @@
+controller:
+  resources:
+    limits:
+      cpu: "1"
+      memory: 1Gi
+    requests:
+      cpu: "1"
+      memory: 1Gi
+dnsPolicy: Default
+serviceAccount:
+  name: karpenter
+settings:
+  clusterName: existing
+  interruptionQueue: eksmith-existing-karpenter

@@ -1,0 +1,6 @@
+devicePlugin:
+  tolerations:
+    - key: CriticalAddonsOnly
+      operator: Exists
+npd:
+  enabled: false
