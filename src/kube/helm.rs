@@ -36,7 +36,7 @@ pub async fn check_helm() -> Result<()> {
 
 async fn major_version() -> Result<u32> {
     let fix = "install Helm 3.13 or later from https://helm.sh";
-    let mut command = Command::new("helm");
+    let mut command = command("helm");
     command.args(["version", "--template", "{{.Version}}"]).stdin(Stdio::null()).kill_on_drop(true);
     let output = match tokio::time::timeout(GRACE, command.output()).await {
         Ok(Ok(output)) => output,
@@ -45,11 +45,24 @@ async fn major_version() -> Result<u32> {
         }
         Err(_) => bail!("`helm version` did not answer within a minute"),
     };
-    let said = String::from_utf8_lossy(&output.stdout);
+    let said = if output.status.success() { &output.stdout } else { &output.stderr };
+    let said = String::from_utf8_lossy(said);
     match parse_version(&said) {
         Some(version) if version >= OLDEST => Ok(version.0),
         _ => bail!("`helm version` says {:?}, which eksmith cannot use; {fix}", said.trim()),
     }
+}
+
+/// Drops the settings that would lead Helm to another cluster or store, or make it print Secrets.
+fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if ["HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG"].iter().any(|prefix| text.starts_with(prefix)) {
+            command.env_remove(&name);
+        }
+    }
+    command
 }
 
 fn parse_version(said: &str) -> Option<(u32, u32)> {
@@ -98,22 +111,14 @@ impl<'a> Helm<'a> {
     /// Returns what Helm printed.
     pub async fn run(&self, arguments: &[&str]) -> Result<String> {
         self.renew_token().await?;
-        let mut command = Command::new(if cfg!(unix) { "sh" } else { "helm" });
+        let mut command = command(if cfg!(unix) { "sh" } else { "helm" });
         if cfg!(unix) {
             command.args(["-c", SUPERVISOR, "helm"]);
-        }
-        for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(|name| name.starts_with("HELM_KUBE")) {
-                command.env_remove(name);
-            }
         }
         let mut child = command
             .args(arguments)
             .current_dir(self.folder.path())
             .env("KUBECONFIG", self.folder.path().join("kubeconfig"))
-            .env("HELM_DRIVER", "secret")
-            // Its debugging output holds values and rendered Secrets.
-            .env_remove("HELM_DEBUG")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -12,7 +12,9 @@ use crate::support::{Project, Run, Sandbox, repository};
 use crate::{third_party, yaml_files};
 
 /// The settings that a node class has no place for, each with a value to try.
-const REFUSED: [(&str, &str); 6] = [
+const REFUSED: [(&str, &str); 8] = [
+    ("cpuCredits", "unlimited"),
+    ("enclave", "true"),
     ("enaExpress", "true"),
     ("enaQueues", "8"),
     ("keyName", "ops"),
@@ -27,7 +29,7 @@ const REFUSED: [(&str, &str); 6] = [
 /// What an example says that eksmith says in another way.
 const SAID_OTHERWISE: [(&str, &str); 1] = [
     // Only an image's id or its SSM parameter can go with the `custom` family.
-    ("custom-family-with-alias", "/amiSelectorTerms"),
+    ("custom-family-with-alias", "amiSelectorTerms"),
 ];
 
 #[test]
@@ -41,10 +43,8 @@ fn the_real_crds_accept_every_pool_and_class() {
     }
     server.kubectl(&["wait", "crd", "--all", "--for=condition=Established"]);
     let submit = |objects: &[Json]| {
-        server.write(
-            "objects.json",
-            json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string(),
-        );
+        // Not as a `List`, which kubectl would validate by itself.
+        server.write("objects.json", objects.iter().map(Json::to_string).collect::<String>());
         let mut apply = server.command("kubectl");
         apply.args([
             "apply",
@@ -127,7 +127,7 @@ fn every_linux_example_can_be_said() {
                 spec.remove(own);
             }
             for (_, field) in SAID_OTHERWISE.iter().filter(|(example, _)| *example == name) {
-                spec.remove(&field[1..]).expect("the example no longer says this");
+                spec.remove(*field);
             }
             let is_twin = |object: &&Json| {
                 let own_name = object["metadata"]["name"].as_str().unwrap();

@@ -1,4 +1,4 @@
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value as Json, json};
 
@@ -35,6 +35,20 @@ fn config(release: &str, values: Json) -> String {
 fn history(cluster: &Cluster, release: &str) -> Vec<String> {
     let revisions = cluster.list(&format!("secrets -n apps -l owner=helm,name={release}"));
     revisions.iter().map(|it| it["metadata"]["labels"]["status"].as_str().unwrap().into()).collect()
+}
+
+/// Each running process, and its parent.
+fn processes() -> Vec<(u32, u32)> {
+    let table = Command::new("ps").args(["-A", "-o", "pid=,ppid=,state="]).succeeds().stdout;
+    let parse = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [id, parent, state] if state != "Z" => Some((id.parse().ok()?, parent.parse().ok()?)),
+        _ => None,
+    };
+    table.lines().filter_map(parse).collect()
+}
+
+fn children(of: u32) -> Vec<u32> {
+    processes().into_iter().filter(|(_, parent)| *parent == of).map(|(id, _)| id).collect()
 }
 
 #[test]
@@ -86,17 +100,19 @@ fn an_interrupted_release_is_recovered() {
     assert_eq!(history(&cluster, "web"), ["failed"]);
     cluster.deploy(&config("web", json!({}))).succeeds();
 
-    // Helm hears of eksmith's death, and records the failure. Left running, it would stay pending.
-    let mut deploy =
-        cluster.deploy(&too_large).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut deploy = cluster.deploy(&too_large);
+    let mut deploy = deploy.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually("the upgrade starts", || last_is("pending-upgrade"));
+    let supervisor = children(deploy.id())[0];
+    let helpers = children(supervisor);
+    assert!(!helpers.is_empty());
     deploy.kill().unwrap();
     deploy.wait().unwrap();
-    eventually("helm stops", || last_is("failed"));
+    eventually("helm stops", || processes().iter().all(|(id, _)| !helpers.contains(id)));
+    cluster.deploy(&config("web", json!({}))).succeeds();
+    assert!(last_is("deployed") && !history(&cluster, "web").contains(&"pending-upgrade".into()));
 
-    // When the whole machine goes, nothing is recorded.
-    for (round, status) in ["pending-upgrade", "pending-install", "uninstalling"].iter().enumerate()
-    {
+    for (round, status) in ["pending-install", "uninstalling"].iter().enumerate() {
         let revisions = cluster.list("secrets -n apps -l owner=helm,name=web");
         let last = revisions.last().unwrap()["metadata"]["name"].as_str().unwrap();
         cluster.run(&format!("kubectl label secret/{last} -n apps --overwrite status={status}"));
