@@ -1,6 +1,7 @@
 //! Reads back what is deployed, as the assembly that would have made it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use eksmith_constructs::Path;
@@ -15,11 +16,11 @@ use super::creator::{self, CREATOR_TAG, Creator};
 use super::direct::{self, Found};
 use super::revision::Revision;
 use super::session::Session;
-use super::stack::is_spent;
+use super::stack::{is_busy, is_spent};
 use super::tags::{self, Settings};
 use crate::aws::stacks::{self, DeployedStack};
 use crate::failure::warn;
-use crate::kube::{self, Denied, Outputs, Unreachable};
+use crate::kube::{self, Denied, Kube, Outputs, Unreachable};
 
 /// How many stacks are read at once.
 pub(super) const READERS: usize = 8;
@@ -125,9 +126,17 @@ impl Deployed {
             let like = step.and_then(|step| as_stack(step));
             let mut parameters = BTreeMap::new();
             for (parameter, value) in &held.stack.parameters {
-                let has_value = |from: &Output| {
-                    self.outputs.get(&from.step).and_then(|all| all.get(&from.output))
-                        == Some(value)
+                let has_value = |from: &Output| match self
+                    .outputs
+                    .get(&from.step)
+                    .and_then(|all| all.get(&from.output))
+                {
+                    Some(output) => output == value,
+                    // A stack may show no outputs while it is busy.
+                    None => self.stacks.get(&from.step).is_some_and(|it| {
+                        is_busy(&it.stack.status)
+                            && it.revision.template["Outputs"].get(&from.output).is_some()
+                    }),
                 };
                 // The record may lag, so wiring that gives the deployed value is as good as deployed.
                 let input = match (
@@ -209,9 +218,12 @@ impl Deployed {
 
 impl Inside {
     async fn read(session: &Session, wanted: &Assembly) -> Result<Self> {
+        let patience = session.limit.min(Duration::from_secs(10));
         let open = async {
-            let Some(kube) = session.try_kube().await? else { return Ok(Self::NoCluster) };
-            kube::Steps::open(kube, &wanted.steps).await.map(Self::Read)
+            let Some(kube) = Kube::connect(&session.aws, &session.cluster, patience).await? else {
+                return Ok(Self::NoCluster);
+            };
+            kube::Steps::open(&kube, &wanted.steps).await.map(Self::Read)
         };
         match open.await {
             // This very deploy may be the one that opens the endpoint or grants the access.

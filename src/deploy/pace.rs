@@ -12,7 +12,13 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// One listing that all waiters share, fetched at most four times a second.
 pub struct Shared<T> {
-    latest: Mutex<Option<(Instant, Arc<T>)>>,
+    latest: Mutex<Option<Listing<T>>>,
+}
+
+struct Listing<T> {
+    asked: Instant,
+    answered: Instant,
+    content: Arc<T>,
 }
 
 impl<T> Default for Shared<T> {
@@ -30,7 +36,8 @@ pub struct Cursor {
 impl Cursor {
     /// It sees only listings that are asked for from now on.
     pub fn now() -> Self {
-        Self { started: Instant::now(), seen: Instant::now() }
+        let now = Instant::now();
+        Self { started: now, seen: now }
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -50,18 +57,23 @@ impl<T> Shared<T> {
         if cursor.seen != cursor.started {
             sleep_until(cursor.seen + pause).await;
         }
+        let due = Instant::now();
         let mut latest = self.latest.lock().await;
-        if let Some((at, listing)) = &*latest {
-            if *at > cursor.seen && at.elapsed() < pause {
-                cursor.seen = *at;
-                return Ok(listing.clone());
+        if let Some(listing) = &*latest {
+            if listing.asked > cursor.seen && listing.answered + pause > due {
+                cursor.seen = listing.asked;
+                return Ok(listing.content.clone());
             }
-            sleep_until(*at + SHORTEST_PAUSE).await;
+            sleep_until(listing.asked + SHORTEST_PAUSE).await;
         }
         cursor.seen = Instant::now();
-        let listing = Arc::new(fetch.await?);
-        *latest = Some((cursor.seen, listing.clone()));
-        Ok(listing)
+        let content = Arc::new(fetch.await?);
+        *latest = Some(Listing {
+            asked: cursor.seen,
+            answered: Instant::now(),
+            content: content.clone(),
+        });
+        Ok(content)
     }
 }
 

@@ -38,15 +38,6 @@ impl Session {
         Ok(Self::new(aws, &cluster.name, limit))
     }
 
-    /// Connects without the patience that a new cluster needs; none if there is no cluster yet.
-    pub async fn try_kube(&self) -> Result<Option<&Kube>> {
-        let patience = self.limit.min(Duration::from_secs(10));
-        match Kube::connect(&self.aws, &self.cluster, patience).await? {
-            Some(kube) => Ok(self.kube.get_or_init(async || Ok(kube)).await.as_ref().ok()),
-            None => Ok(None),
-        }
-    }
-
     /// Connects on first use. A failure is remembered, so that it is waited for only once.
     pub async fn kube(&self) -> Result<&Kube> {
         let connect = async || {

@@ -6,7 +6,7 @@
 use eksmith_constructs::assembly::{GROUP_RESOURCE, HELD_VERSION_PARAMETER};
 use serde_json::Value as Json;
 
-use super::revision::{Revision, mentions};
+use super::revision::{Revision, entries, mentions};
 
 pub const CLUSTER_TYPE: &str = "AWS::EKS::Cluster";
 
@@ -18,6 +18,7 @@ pub enum Aspect {
     Network,
     Support,
     ZonalShift,
+    Scaling,
     Protection,
     Authentication,
     AutoMode,
@@ -26,12 +27,13 @@ pub enum Aspect {
 
 impl Aspect {
     /// In a safe order: what cannot be undone comes late, and Auto Mode needs the authentication.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Logging,
         Self::Endpoint,
         Self::Network,
         Self::Support,
         Self::ZonalShift,
+        Self::Scaling,
         Self::Protection,
         Self::Authentication,
         Self::AutoMode,
@@ -51,6 +53,7 @@ impl Aspect {
             Self::Network => &[&[VPC, "SubnetIds"], &[VPC, "SecurityGroupIds"]],
             Self::Support => &[&["UpgradePolicy"]],
             Self::ZonalShift => &[&["ZonalShiftConfig"]],
+            Self::Scaling => &[&["ControlPlaneScalingConfig"]],
             Self::Protection => &[&["DeletionProtection"]],
             Self::Authentication => &[&["AccessConfig", "AuthenticationMode"]],
             Self::AutoMode => &[
@@ -100,38 +103,28 @@ pub fn control_plane(deployed: &Revision, wanted: &Revision) -> Vec<Revision> {
     passes
 }
 
-/// If a managed group would take a new template version together with any other change: first the
-/// other changes, with the group held at `live_version`, and then the version.
-pub fn managed_group(deployed: &Revision, wanted: &Revision, live_version: &str) -> Vec<Revision> {
-    const VERSION: [&str; 5] =
-        ["Resources", GROUP_RESOURCE, "Properties", "LaunchTemplate", "Version"];
-    let held_at_live = |revision: &Revision| {
-        let mut held = revision.clone();
-        put(&mut held.template, &VERSION, &live_version.into());
-        held
+/// If a managed group would take a new version together with any other change: first the other
+/// changes, with the group held at its `live` template version, and then the version.
+pub fn managed_group(deployed: &Revision, wanted: &Revision, live: &str) -> Vec<Revision> {
+    const GROUP: [&str; 3] = ["Resources", GROUP_RESOURCE, "Properties"];
+    const VERSIONS: [&str; 3] = ["LaunchTemplate", "Version", "ReleaseVersion"];
+    let (old, new) = (at(&deployed.template, &GROUP), at(&wanted.template, &GROUP));
+    let changes = |key: &str| {
+        let is_held = mentions(&new[key]).contains(&HELD_VERSION_PARAMETER);
+        !is_held && (new[key] != old[key] || wanted.changes_what_feeds(&new[key], deployed))
     };
-    let version = at(&wanted.template, &VERSION);
-    let is_manual = mentions(version).contains(&HELD_VERSION_PARAMETER);
-    let takes_a_version = !is_manual
-        && !version.is_null()
-        && (version != at(&deployed.template, &VERSION)
-            || wanted.changes_what_feeds(version, deployed));
-
-    let the_rest = |revision: &Revision| {
-        let mut group = revision.template["Resources"][GROUP_RESOURCE].clone();
-        put(&mut group, &VERSION[2..4], &Json::Null);
-        group
-    };
-    let changes_more = wanted.tags != deployed.tags
-        || the_rest(wanted) != the_rest(deployed)
-        || wanted.changes_what_feeds(&the_rest(wanted), deployed);
-
-    if takes_a_version && changes_more {
-        // The old version may use what the new template drops, such as a placement group.
-        vec![held_at_live(&wanted.keeping(deployed)), wanted.clone()]
-    } else {
-        vec![wanted.clone()]
+    let mut others = entries(old).chain(entries(new)).map(|(key, _)| key.as_str());
+    let changes_more =
+        wanted.tags != deployed.tags || others.any(|key| !VERSIONS.contains(&key) && changes(key));
+    if !(changes_more && VERSIONS.into_iter().any(changes)) {
+        return vec![wanted.clone()];
     }
+    // The old version may use what the new template drops, such as a placement group.
+    let mut held = wanted.keeping(deployed);
+    let group = &mut held.template["Resources"][GROUP_RESOURCE]["Properties"];
+    VERSIONS.into_iter().for_each(|key| put(group, &[key], &old[key]));
+    put(group, &["LaunchTemplate", "Version"], &live.into());
+    vec![held, wanted.clone()]
 }
 
 fn at<'a>(document: &'a Json, path: &[&str]) -> &'a Json {
@@ -202,5 +195,16 @@ mod tests {
         assert_eq!(managed_group(&old, &new_image, "7").len(), 1);
         new_image.tags.insert("team".into(), "ml".into());
         assert_eq!(managed_group(&old, &new_image, "7").len(), 2);
+    }
+
+    #[test]
+    fn a_kubernetes_version_is_taken_alone_too() {
+        let at_version = |mut group: Revision, version: &str| {
+            group.template["Resources"]["Group"]["Properties"]["Version"] = version.into();
+            group
+        };
+        let old = at_version(group("", 2, latest()), "1.35");
+        let new = at_version(group("", 3, latest()), "1.36");
+        assert_eq!(managed_group(&old, &new, "7")[0], at_version(group("", 3, json!("7")), "1.35"));
     }
 }

@@ -76,6 +76,9 @@ impl Cluster {
             .set_bootstrap_self_managed_addons(self.bootstrap_self_managed_addons)
             .set_upgrade_policy(self.upgrade_policy.support_type.is_some().then(|| self.support()))
             .set_zonal_shift_config(self.zonal_shift_config.enabled.then(|| self.zonal_shift()))
+            .set_control_plane_scaling_config(
+                self.control_plane_scaling_config.tier.is_some().then(|| self.scaling()),
+            )
             .set_compute_config(auto.then(|| self.compute()))
             .set_storage_config(auto.then(|| self.storage()))
             .set_deletion_protection(self.deletion_protection.then_some(true))
@@ -103,6 +106,7 @@ impl Cluster {
             Aspect::Network => call.resources_vpc_config(self.network().build()),
             Aspect::Support => call.upgrade_policy(self.support()),
             Aspect::ZonalShift => call.zonal_shift_config(self.zonal_shift()),
+            Aspect::Scaling => call.control_plane_scaling_config(self.scaling()),
             Aspect::Protection => call.deletion_protection(self.deletion_protection),
             Aspect::Authentication => {
                 let mode = self.access_config.authentication_mode.as_deref().map(Into::into);

@@ -32,6 +32,7 @@ properties! {
         bootstrap_self_managed_addons: Option<bool>,
         upgrade_policy: UpgradePolicy,
         zonal_shift_config: Switch,
+        control_plane_scaling_config: Scaling,
         compute_config: Compute,
         storage_config: Storage,
         deletion_protection: bool,
@@ -61,6 +62,7 @@ properties! {
     Key { key_arn: String, }
     UpgradePolicy { support_type: Option<String>, }
     Compute { enabled: bool, node_pools: BTreeSet<String>, node_role_arn: Option<String>, }
+    Scaling { tier: Option<String>, }
     Storage { block_storage: Switch, }
     Switch { enabled: bool, }
 }
@@ -86,6 +88,8 @@ impl Cluster {
         for (config, its) in self.encryption_config.iter_mut().zip(&wanted.encryption_config) {
             config.resources.clone_from(&its.resources);
         }
+        let tier = &wanted.control_plane_scaling_config.tier;
+        self.control_plane_scaling_config.tier.take_if(|it| it == "standard" && tier.is_none());
         self.bootstrap_self_managed_addons = wanted.bootstrap_self_managed_addons;
         let (access, its) = (&mut self.access_config, &wanted.access_config);
         access.authentication_mode.take_if(|_| its.authentication_mode.is_none());
@@ -145,6 +149,11 @@ impl Cluster {
 
     pub(super) fn zonal_shift(&self) -> eks::ZonalShiftConfigRequest {
         eks::ZonalShiftConfigRequest::builder().enabled(self.zonal_shift_config.enabled).build()
+    }
+
+    pub(super) fn scaling(&self) -> eks::ControlPlaneScalingConfig {
+        let tier = self.control_plane_scaling_config.tier.as_deref().unwrap_or("standard");
+        eks::ControlPlaneScalingConfig::builder().tier(tier.into()).build()
     }
 
     pub(super) fn compute(&self) -> eks::ComputeConfigRequest {
@@ -217,6 +226,9 @@ impl From<eks::Cluster> for Cluster {
                 support_type: it.upgrade_policy.and_then(|it| Some(it.support_type?.to_string())),
             },
             zonal_shift_config: switch(it.zonal_shift_config.and_then(|it| it.enabled)),
+            control_plane_scaling_config: Scaling {
+                tier: it.control_plane_scaling_config.and_then(|it| Some(it.tier?.to_string())),
+            },
             compute_config: it.compute_config.map_or_else(Compute::default, |compute| Compute {
                 enabled: compute.enabled.unwrap_or_default(),
                 node_pools: set(compute.node_pools),

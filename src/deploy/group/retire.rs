@@ -1,8 +1,11 @@
 //! Drains self-managed nodes before anything ends them, which CloudFormation does not.
 
-use anyhow::{Context, Result};
-use futures::future::try_join_all;
+use std::cmp::Reverse;
 use std::time::Duration;
+
+use anyhow::{Context, Result};
+use aws_sdk_autoscaling::types::AutoScalingGroup;
+use futures::future::try_join_all;
 
 use super::{Nodes, count, desired, id, running};
 use crate::aws::{During, Wait};
@@ -13,14 +16,15 @@ use crate::kube::nodes::{self, Node};
 pub(super) struct Member {
     instance: String,
     node: Option<Node>,
+    /// How many instances its zone has by the time that it is this one's turn to go.
+    crowding: usize,
 }
 
 impl Nodes<'_> {
     /// Drains every node, before the group is removed or replaced.
     pub async fn drain_all(&self, task: &Task) -> Result<()> {
         let Some(group) = self.find(&self.name).await? else { return Ok(()) };
-        let members =
-            self.least_useful_first(running(&group).map(|i| id(i).to_owned()).collect()).await?;
+        let members = self.least_useful_first(&group, |_| true).await?;
         self.cordon(&members).await?;
         for batch in members.chunks(self.batch_size()) {
             if let Err(error) = self.drain(batch, task).await {
@@ -41,8 +45,7 @@ impl Nodes<'_> {
             return Ok(());
         }
         let outdated = self.outdated(&group).await?;
-        let mut members =
-            self.least_useful_first(running(&group).map(|i| id(i).to_owned()).collect()).await?;
+        let mut members = self.least_useful_first(&group, |_| true).await?;
         members.sort_by_key(|member| (member.is_in_use(), !outdated.contains(&member.instance)));
         if count(group.min_size()) > self.group.min {
             let call = self.session.aws.autoscaling.update_auto_scaling_group();
@@ -56,18 +59,32 @@ impl Nodes<'_> {
         Ok(())
     }
 
-    /// Those that do no work or were already cordoned come first, so a rerun picks the same ones.
-    pub(super) async fn least_useful_first(&self, instances: Vec<String>) -> Result<Vec<Member>> {
-        if instances.is_empty() {
+    /// The instances that `may_go`. First come those that do no work or are already cordoned, and
+    /// then those of the fullest zones: Auto Scaling would even zones out without a drain.
+    pub(super) async fn least_useful_first(
+        &self,
+        group: &AutoScalingGroup,
+        may_go: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Member>> {
+        let (going, staying): (Vec<_>, Vec<_>) = running(group).partition(|it| may_go(id(it)));
+        if going.is_empty() {
             return Ok(Vec::new());
         }
         let nodes = nodes::list(self.session.kube().await?, "").await?;
-        let member = |instance: String| {
-            let node = nodes.iter().find(|node| node.instance_id.as_ref() == Some(&instance));
-            Member { node: node.cloned(), instance }
-        };
-        let mut members: Vec<_> = instances.into_iter().map(member).collect();
-        members.sort_by_key(|member| (member.is_in_use(), member.instance.clone()));
+        let mut zones: Vec<_> = staying.iter().map(|it| it.availability_zone()).collect();
+        let mut members = Vec::new();
+        for instance in going {
+            zones.push(instance.availability_zone());
+            let crowding =
+                zones.iter().filter(|zone| **zone == instance.availability_zone()).count();
+            let node = nodes.iter().find(|node| node.instance_id.as_deref() == Some(id(instance)));
+            members.push(Member {
+                instance: id(instance).to_owned(),
+                node: node.cloned(),
+                crowding,
+            });
+        }
+        members.sort_by_key(|member| (member.is_in_use(), Reverse(member.crowding)));
         Ok(members)
     }
 

@@ -3,10 +3,11 @@
 //! Each batch starts from what AWS shows, so a roll that was cut short resumes.
 
 use anyhow::Result;
-use aws_sdk_autoscaling::types::{AutoScalingGroup, Tag};
+use aws_sdk_autoscaling::types::{AutoScalingGroup, Instance, Tag};
 use aws_sdk_ec2::types::InstanceLifecycleType;
 use eksmith_constructs::assembly::RollOrder;
 
+use super::retire::Member;
 use super::{Nodes, count, desired, id, running};
 use crate::aws::During;
 use crate::deploy::progress::Task;
@@ -59,12 +60,11 @@ impl Nodes<'_> {
             self.session.kube().await?;
             task.status(format_args!("outdated nodes: {}", outdated.len()));
             if begun.is_some() || self.group.update.strategy == RollOrder::Surge {
-                self.surge(&group, outdated.clone(), task).await?;
+                self.surge(&group, &outdated, task).await?;
                 continue;
             }
-            let members = self.least_useful_first(outdated.clone()).await?;
             self.wait_apart_from(&outdated, 0, task).await?;
-            self.retire(&members[..members.len().min(self.batch_size())], false, task).await?;
+            self.retire(&self.next_batch(&outdated, self.batch_size()).await?, false, task).await?;
         }
         if rolled {
             self.wait(task).await?;
@@ -76,7 +76,7 @@ impl Nodes<'_> {
     async fn surge(
         &self,
         group: &AutoScalingGroup,
-        outdated: Vec<String>,
+        outdated: &[String],
         task: &Task,
     ) -> Result<()> {
         let client = &self.session.aws.autoscaling;
@@ -110,9 +110,8 @@ impl Nodes<'_> {
                     update.clone().desired_capacity(grown.try_into()?).max_size(max.try_into()?);
                 call.send().await.during("autoscaling:UpdateAutoScalingGroup")?;
             }
-            self.wait_apart_from(&outdated, grown, task).await?;
-            let members = self.least_useful_first(outdated).await?;
-            self.retire(&members[..batch], true, task).await?;
+            self.wait_apart_from(outdated, grown, task).await?;
+            self.retire(&self.next_batch(outdated, batch).await?, true, task).await?;
         }
         if max > self.group.max {
             self.shrink(task).await?;
@@ -123,10 +122,18 @@ impl Nodes<'_> {
         Ok(())
     }
 
+    async fn next_batch(&self, outdated: &[String], size: usize) -> Result<Vec<Member>> {
+        let group = self.describe(&self.name).await?;
+        let mut members =
+            self.least_useful_first(&group, |id| outdated.iter().any(|old| old == id)).await?;
+        members.truncate(size);
+        Ok(members)
+    }
+
     /// The instances that the group would not launch as they are today.
     pub(super) async fn outdated(&self, group: &AutoScalingGroup) -> Result<Vec<String>> {
         let launched = self.instances(group).await?;
-        let is_outdated = |instance: &&aws_sdk_autoscaling::types::Instance| {
+        let is_outdated = |instance: &&Instance| {
             let details =
                 launched.iter().find(|other| other.instance_id() == instance.instance_id());
             has_old_template(group, instance) || details.is_some_and(|it| is_misplaced(group, it))
@@ -135,10 +142,7 @@ impl Nodes<'_> {
     }
 }
 
-fn has_old_template(
-    group: &AutoScalingGroup,
-    instance: &aws_sdk_autoscaling::types::Instance,
-) -> bool {
+fn has_old_template(group: &AutoScalingGroup, instance: &Instance) -> bool {
     let mixed = group.mixed_instances_policy().and_then(|policy| policy.launch_template());
     let overrides = mixed.map(|mixed| mixed.overrides()).unwrap_or_default();
     let own = overrides.iter().find(|other| other.instance_type() == instance.instance_type());
@@ -180,8 +184,7 @@ fn is_misplaced(group: &AutoScalingGroup, instance: &aws_sdk_ec2::types::Instanc
 #[cfg(test)]
 mod tests {
     use aws_sdk_autoscaling::types::{
-        Instance, LaunchTemplate, LaunchTemplateOverrides, LaunchTemplateSpecification,
-        MixedInstancesPolicy,
+        LaunchTemplate, LaunchTemplateOverrides, LaunchTemplateSpecification, MixedInstancesPolicy,
     };
 
     use super::*;

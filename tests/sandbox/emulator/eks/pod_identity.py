@@ -30,6 +30,10 @@ def associate(region: Region, cluster: Cluster, request: Json) -> Json:
     common = clusters.new_part(
         region, cluster, "associationArn", "podidentityassociation", identifier, request
     )
+    # Unlike the other parts of a cluster, its ARN ends with its id.
+    common["associationArn"] = region.arn(
+        "eks", f"podidentityassociation/{cluster.name}/{identifier}"
+    )
     cluster.pod_identities[identifier] = request | common | {"associationId": identifier}
     return cluster.pod_identities[identifier]
 
