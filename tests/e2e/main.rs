@@ -1,6 +1,10 @@
 //! Tests of the binary against the sandbox, a module a topic.
 
-mod construct;
-mod kubernetes;
 #[path = "../support/mod.rs"]
 mod support;
+
+mod construct;
+mod deploy;
+mod destroy;
+mod kubernetes;
+mod lock;

@@ -3,8 +3,10 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code, unused_imports)]
 
+pub mod permissions;
 mod project;
 mod sandbox;
+mod vpc;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,6 +14,7 @@ use std::process::Command;
 
 pub use project::{Finished, Project, Run};
 pub use sandbox::Sandbox;
+pub use vpc::ExistingVpc;
 
 /// A path inside the repository.
 pub fn repository(path: &str) -> PathBuf {

@@ -1,11 +1,13 @@
 //! The project's chores, run as `cargo xtask <task>`. Each task has a file of its own.
 
 mod bench;
+mod bench_deploy;
 mod catalogue;
 mod conformance;
 mod create_only;
 mod docs;
 mod sandbox;
+mod permissions;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,21 +21,25 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(bench::Bench),
+    BenchDeploy(bench_deploy::BenchDeploy),
     Catalogue(catalogue::Catalogue),
     Conformance(conformance::Conformance),
     CreateOnly(create_only::CreateOnly),
     Docs(docs::Docs),
     Sandbox(sandbox::Sandbox),
+    Permissions(permissions::Permissions),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(task) => task.run(),
+        Task::BenchDeploy(task) => task.run(),
         Task::Catalogue(task) => task.run(),
         Task::Conformance(task) => task.run(),
         Task::CreateOnly(task) => task.run(),
         Task::Docs(task) => task.run(),
         Task::Sandbox(task) => task.run(),
+        Task::Permissions(task) => task.run(),
     }
 }
 
