@@ -68,8 +68,9 @@ pub mod api {
     pub use crate::iam::{Identity, Preset, Role, RoleHandle, Statement, Trust};
     pub use crate::karpenter::{Karpenter, RunOn};
     pub use crate::launch::{
-        Arch, CapacityReservation, Efa, EfaLayout, EnaExpress, ExistingTemplate, Family, Image,
-        InstanceStore, LaunchTemplate, Metadata, PlacementGroup, Ssh, Variant, Volume, VolumeType,
+        Arch, CapacityReservation, CpuCredits, Efa, EfaLayout, EnaExpress, ExistingTemplate,
+        Family, Image, InstanceStore, LaunchTemplate, Metadata, PlacementGroup, Ssh, Variant,
+        Volume, VolumeType,
     };
     pub use crate::manifest::{ManagedBy, Manifest};
     pub use crate::network::{

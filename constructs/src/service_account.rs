@@ -34,6 +34,8 @@ settings! {
         target_role_arn: Option<RoleArn>,
         /// With Pod Identity, whether sessions are tagged with the pod's names. Left out, they are.
         session_tags: Option<bool>,
+        /// Tags for its role and its association, besides the cluster's.
+        tags: Map<String>,
     }
 }
 named!(ServiceAccount);
@@ -81,6 +83,7 @@ impl Construct for ServiceAccount {
         // A namespace has no dot, so no two accounts share this.
         let step = format!("account-{namespace}.{name}");
         let mut stack = scope.stack_named(&step, &format!("the service account {}", self.name));
+        stack.add_tags(&self.tags);
         let role = self.full_role(scope.cluster);
         let handle =
             scope.add_role(&mut stack, "Role", &role, Trust::pods(identity, namespace, name));

@@ -1,6 +1,7 @@
 //! Add-ons, with those that eksctl installs unasked.
 
 use eksmith_constructs::config;
+use serde_json::{Value as Json, json};
 
 use super::cluster::{Context, add_named};
 use super::settings::Settings;
@@ -11,8 +12,27 @@ const CORE: [&str; 3] = ["vpc-cni", "kube-proxy", "coredns"];
 
 #[derive(Clone, Copy)]
 pub struct Compute {
-    pub has_groups: bool,
-    pub is_auto: bool,
+    has_groups: bool,
+    is_auto: bool,
+    /// Whether a new cluster has a Linux node with no taints.
+    runs_any_pod: bool,
+}
+
+impl Compute {
+    pub fn of(groups: &Settings, auto_mode: Option<&Settings>) -> Self {
+        let takes_any_pod = |group: &Json| {
+            let (size, family) = (&group["size"], &group["launchTemplate"]["image"]["family"]);
+            *size.get("initial").or(size.get("min")).unwrap_or(size) != 0
+                && group["taints"].is_null()
+                && !family.as_str().is_some_and(|family| family.starts_with("windows"))
+        };
+        let has_pools = auto_mode.is_some_and(|auto| auto.get("builtInPools") != Some(&json!([])));
+        Self {
+            has_groups: !groups.is_empty(),
+            is_auto: auto_mode.is_some(),
+            runs_any_pod: has_pools || groups.values().any(takes_any_pod),
+        }
+    }
 }
 
 pub fn all(
@@ -36,6 +56,7 @@ pub fn all(
         if wants_role && name == "vpc-cni" && out.get("role").is_none() {
             out.force("role", Settings::default());
         }
+        out.set("tags", addon.get("tags").text_map());
         add_named(&mut addons, &addon, name, out);
     }
 
@@ -43,10 +64,10 @@ pub fn all(
     let has_metrics_server = !["cn-", "us-gov-", "us-iso", "eu-iso"]
         .iter()
         .any(|start| context.region.starts_with(start));
-    // Without a node it would never be healthy, and the deploy would wait for that.
+    // Where no node takes it, it would never be healthy, and the deploy would wait for that.
     if has_defaults
         && has_metrics_server
-        && (compute.has_groups || compute.is_auto)
+        && compute.runs_any_pod
         && addons.get("metrics-server").is_none()
     {
         addons.insert("metrics-server", Settings::default());
@@ -58,7 +79,7 @@ pub fn all(
             }
         }
     }
-    let goes_without_saying = |name: &str, addon: &serde_json::Value| {
+    let goes_without_saying = |name: &str, addon: &Json| {
         compute.has_groups
             && CORE.contains(&name)
             && addon.as_object().is_some_and(|keys| keys.is_empty())

@@ -23,10 +23,7 @@ pub fn convert(group: &Group<'_, '_>, family: &str, launch: &mut Launch) {
         .filter(|config| family == "al2023" && config["spec"].is_object())
     {
         Some(config) => node_config(&command, &config["spec"], &mut kubelet, launch),
-        None => command.omit(
-            "eksmith writes the command that joins a node; move its options to `labels`, `taints`, \
-             `maxPods` and `kubelet`, and other commands to `scripts`",
-        ),
+        None => bootstrap_script(&command, launch),
     }
     launch.template.set("kubelet", kubelet);
 
@@ -40,6 +37,31 @@ pub fn convert(group: &Group<'_, '_>, family: &str, launch: &mut Launch) {
         bottlerocket.omit("the group does not run Bottlerocket");
     }
     launch.template.set("scripts", group.get("preBootstrapCommands").texts());
+}
+
+/// Elsewhere the command is a script, which is not carried over. The kubelet's flags in it are.
+fn bootstrap_script(command: &Field<'_>, launch: &mut Launch) {
+    let lines = command.peek().unwrap_or_default().lines();
+    let words = lines
+        .filter(|line| !line.trim_start().starts_with('#'))
+        .flat_map(|line| line.split([' ', '\t', '\'', '"', '\\']));
+    let mut kept = Vec::new();
+    for (flag, values) in words.filter_map(|word| word.split_once('=')) {
+        // What a variable holds is unknown, and the rest name the old group and its image.
+        let is_own =
+            |value: &&str| !value.contains('$') && !value.starts_with("eks.amazonaws.com/");
+        let values = values.split(',').filter(is_own).map(|value| format!("{flag}={value}"));
+        kept.extend(values.filter(|flag| kubelet_flag(flag, launch).is_some()));
+    }
+    let kept = if kept.is_empty() {
+        String::new()
+    } else {
+        format!(", and takes over only {}", kept.join(" "))
+    };
+    command.omit(&format!(
+        "eksmith writes the command that joins a node{kept}; put other options in `kubelet`, and \
+         other commands in `scripts`"
+    ));
 }
 
 /// On AL2023 the command is a nodeadm `NodeConfig`, most of which has settings of its own.

@@ -35,7 +35,7 @@ pub fn convert<'a>(file: &Field<'a>, surroundings: &'a dyn Surroundings) -> Sett
     let auto_mode = auto_mode(&file.get("autoModeConfig"));
     let karpenter = karpenter(&file.get("karpenter"));
     let mut accounts = roles::service_accounts(&file.get("iam"));
-    let compute = addons::Compute { has_groups: !groups.is_empty(), is_auto: auto_mode.is_some() };
+    let compute = addons::Compute::of(&groups, auto_mode.as_ref());
     let addons = addons::all(file, &context, compute, &mut accounts);
     let uses_irsa = accounts.values().chain(addons.values()).any(|user| user["identity"] == "irsa");
 

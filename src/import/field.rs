@@ -103,6 +103,11 @@ impl<'a> Field<'a> {
         self.node?.text().filter(|text| !text.is_empty())
     }
 
+    pub fn peek_flag(&self) -> Option<bool> {
+        let Value::Scalar(scalar) = self.value()? else { return None };
+        scalar.to_bool()
+    }
+
     pub fn text(&self) -> Option<&'a str> {
         if self.is_list() || self.is_map() {
             self.mistyped("a single value");
@@ -130,8 +135,7 @@ impl<'a> Field<'a> {
 
     pub fn flag(&self) -> Option<bool> {
         self.text()?;
-        let Some(Value::Scalar(scalar)) = self.value() else { return None };
-        scalar.to_bool().or_else(|| {
+        self.peek_flag().or_else(|| {
             self.mistyped("`true` or `false`");
             None
         })

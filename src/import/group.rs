@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::cluster::{Context, add_named};
 use super::launch::Launch;
 use super::settings::Settings;
-use super::{Field, roles};
+use super::{Field, network, roles};
 
 const AUTOSCALER_TAGS: &str = "k8s.io/cluster-autoscaler/node-template";
 
@@ -141,11 +141,13 @@ impl<'a> Group<'a, '_> {
         for subnet in self.get("subnets").items() {
             let Some(name) = subnet.text() else { continue };
             match vpc.subnet_id(name, self.is_private) {
-                Some(id) => ids.push(id),
                 // eksctl calls the subnets of a new VPC by their zones.
-                None if !vpc.is_existing && name.starts_with(&self.context.region) => {
+                id if id.is_none_or(|id| id == name)
+                    && network::is_zone(name, &self.context.region) =>
+                {
                     zones.push(name)
                 }
+                Some(id) => ids.push(id),
                 None => subnet.omit("`vpc.subnets` gives no id for it; add that"),
             }
         }

@@ -47,8 +47,11 @@ impl Launch {
         volumes::convert(group, family, out);
         out.set("metadata.hopLimit", (!group.get("disablePodIMDS").is_on()).then_some(2));
         out.set_unless("detailedMonitoring", group.get("enableDetailedMonitoring").flag(), false);
+        out.set("cpuCredits", group.get("cpuCredits").text());
+        out.set_unless("enclave", group.get("enclaveEnabled").flag(), false);
+        let takes_shared = group.get("securityGroups.withShared").peek_flag() != Some(false);
         let mut security_groups = group.get("securityGroups.attachIDs").texts();
-        if !group.is_managed && group.get("securityGroups.withShared").peek() != Some("false") {
+        if !group.is_managed && takes_shared {
             security_groups.extend(group.file.get("vpc.sharedNodeSecurityGroup").text());
         }
         out.set("securityGroups", security_groups);
@@ -71,7 +74,11 @@ fn image(group: &Group<'_, '_>, out: &mut Settings) -> &'static str {
         out.set("image.family", "al2023");
         return "al2023";
     }
-    let (family, variant) = named.choice(&FAMILIES).unwrap_or(("al2023", None));
+    // Files from the years when AL2 was the default give themselves away by its script.
+    let command = group.get("overrideBootstrapCommand").peek().unwrap_or_default();
+    let is_al2 = ami.is_given() && command.contains("/etc/eks/bootstrap.sh");
+    let usual = if is_al2 { "al2" } else { "al2023" };
+    let (family, variant) = named.choice(&FAMILIES).unwrap_or((usual, None));
     if group.has_template() {
         out.set_unless("image.family", family, "bottlerocket");
         out.set("image.variant", variant);
@@ -84,7 +91,7 @@ fn image(group: &Group<'_, '_>, out: &mut Settings) -> &'static str {
             None => out.set("image.id", own),
         }
         if !named.is_given() {
-            ami.note("no `amiFamily` is given, so this is taken to be an AL2023 image");
+            ami.note(format!("no `amiFamily` is given, so this image is taken to be `{family}`"));
         }
         release.omit("the group names its image");
         return family;

@@ -17,6 +17,8 @@ mod reasons;
 mod roles;
 mod settings;
 mod ssh;
+#[cfg(test)]
+mod tests;
 mod volumes;
 
 use eksmith_constructs::config::Node;

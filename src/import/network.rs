@@ -16,7 +16,6 @@ pub struct Vpc<'a> {
     pub control_plane: Settings,
     /// Unknown for an existing VPC whose file does not state it.
     pub cidr: Option<&'a str>,
-    pub is_existing: bool,
     subnets: Vec<Subnet<'a>>,
 }
 
@@ -41,7 +40,7 @@ impl<'a> Vpc<'a> {
             file.get("vpc.id").is_given() || subnets.iter().any(|subnet| subnet.id.is_some());
         let cidr = file.get("vpc.cidr").text().or((!is_existing).then_some(EKSCTL_CIDR));
         let (network, control_plane) = Default::default();
-        let mut vpc = Self { network, control_plane, cidr, is_existing, subnets };
+        let mut vpc = Self { network, control_plane, cidr, subnets };
 
         let is_private = file.get("privateCluster.enabled").is_on();
         vpc.network =
@@ -71,10 +70,8 @@ impl<'a> Vpc<'a> {
     /// subnet may share a key.
     pub fn subnet_id(&self, name: &'a str, is_private: bool) -> Option<&'a str> {
         let named = self.subnets.iter().filter(|subnet| subnet.alias == name);
-        match named.max_by_key(|subnet| subnet.is_private == is_private) {
-            Some(subnet) => subnet.id,
-            None => (name.starts_with("subnet-") || placeholders::is_in(name)).then_some(name),
-        }
+        let best = named.max_by_key(|subnet| subnet.is_private == is_private);
+        best.map_or(Some(name), |subnet| subnet.id)
     }
 
     fn fresh(&self, file: &Field<'a>, is_private: bool) -> Settings {
@@ -190,8 +187,18 @@ fn subnets<'a>(tier: &Field<'a>, is_private: bool, region: &str) -> Vec<Subnet<'
         } else {
             (field.text(), None)
         };
-        let is_zone = alias.strip_prefix(region).is_some_and(|letter| letter.len() == 1);
-        Subnet { field, alias, is_private, id, zone: zone.or(is_zone.then_some(alias)) }
+
+        Subnet {
+            field,
+            alias,
+            is_private,
+            id,
+            zone: zone.or(is_zone(alias, region).then_some(alias)),
+        }
     };
     entries.into_iter().map(subnet).collect()
+}
+
+pub fn is_zone(name: &str, region: &str) -> bool {
+    name.strip_prefix(region).is_some_and(|letter| letter.len() == 1)
 }

@@ -4,6 +4,10 @@ use std::fmt;
 
 use eksmith_constructs::Path;
 
+/// What differs whatever the file says.
+const DIFFERENCES: &str = "Unlike with eksctl, volumes are encrypted by default, subnets get other \
+    ranges, and nodes have the label `eksmith/node-group` in place of `alpha.eksctl.io/*`.";
+
 /// Something to know about one place in the eksctl file.
 #[derive(Debug, PartialEq)]
 pub struct Note {
@@ -34,7 +38,7 @@ impl fmt::Display for Note {
 
 /// The comment at the top of a config.
 pub(super) fn comment(notes: &[Note]) -> String {
-    let mut comment = wrap(super::PREFACE, "#");
+    let mut comment = wrap(&format!("{} {DIFFERENCES}", super::PREFACE), "#");
     if !notes.is_empty() {
         comment += "#\n# By line of the eksctl file:\n";
     }

@@ -5,7 +5,7 @@ use eksmith_constructs::config::{Node, Value};
 const UNKNOWN: &str = "eksmith knows no such field here; check its spelling and its indentation";
 const NO_SETTING: &str = "eksmith has no setting for it; an entry in `patches` can add it";
 const ONE_GROUP: &str = "nodes share the cluster's security group with the control plane";
-const OWN_TAGS: &str = "it gets the cluster's `tags`, and none of its own";
+
 const ALL_SPOT: &str = "it has no effect, as every instance of this group is on demand";
 const BY_NAME: &str = "an add-on is chosen by its name alone";
 const STATUS: &str = "it describes a running cluster";
@@ -15,6 +15,7 @@ const NO_FILTER: &str = "`instanceSelector` cannot say it; name the types in `in
 
 /// The end of a field's path; the value, if any, that asks for what eksmith does anyway; and the
 /// reason for any other value. The first row that matches counts.
+#[rustfmt::skip]
 const REASONS: &[(&str, &str, &str)] = &[
     ("metadata.annotations", "", "annotations only steer eksctl itself"),
     ("metadata.forceUpdateVersion", "false", ONLY_UPDATES),
@@ -68,17 +69,15 @@ const REASONS: &[(&str, &str, &str)] = &[
         "eksmith makes no role for Fargate here",
     ),
     ("iamIdentityMappings.noDuplicateARNs", "true", "a principal has only one access entry"),
-    ("identityProviders.tags", "", OWN_TAGS),
-    ("serviceAccounts.tags", "", OWN_TAGS),
+    ("identityProviders.tags", "", "it gets the cluster's `tags`, and none of its own"),
     ("serviceAccounts.subjectPattern", "", "a role trusts exactly one service account"),
-    ("podIdentityAssociations.tags", "", OWN_TAGS),
+    ("podIdentityAssociations.tags", "", "it gets its add-on's `tags`"),
     (
         "podIdentityAssociations.permissionPolicyName",
         "",
         "eksmith names a role's inline policies itself",
     ),
     ("podIdentityAssociations.policy", "", NO_SETTING),
-    ("addons.tags", "", OWN_TAGS),
     (
         "addons.resolveConflicts",
         "overwrite",
@@ -92,8 +91,7 @@ const REASONS: &[(&str, &str, &str)] = &[
     ("karpenter.withSpotInterruptionQueue", "true", "Karpenter always gets its interruption queue"),
     ("karpenter.defaultInstanceProfile", "", "name its role in `karpenter.nodeRole.arn` instead"),
     ("containerRuntime", "containerd", "EKS's images have only containerd"),
-    ("cpuCredits", "", NO_SETTING),
-    ("enclaveEnabled", "false", NO_SETTING),
+    
     (
         "maxInstanceLifetime",
         "",

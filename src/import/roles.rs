@@ -131,6 +131,7 @@ pub fn service_accounts(iam: &Field<'_>) -> Settings {
                 field.omit("only the role is made");
             }
         }
+        out.set("tags", account.get("tags").text_map());
         let namespace = account.get("metadata.namespace").text().unwrap_or("default");
         let name = format!("{namespace}/{}", account.get("metadata.name").required());
         add_named(&mut accounts, &account, &name, out);
@@ -151,6 +152,7 @@ pub fn add_association(association: &Field<'_>, accounts: &mut Settings) {
     out.set_unless("create", association.get("createServiceAccount").is_on(), true);
     out.set("targetRoleArn", association.get("targetRoleARN").text());
     out.set_unless("sessionTags", !association.get("disableSessionTags").is_on(), true);
+    out.set("tags", association.get("tags").text_map());
     accounts.insert(&name, out);
 }
 

@@ -1,5 +1,7 @@
 //! A group's key, and who may connect with it.
 
+use std::io::ErrorKind;
+
 use super::group::Group;
 use super::settings::Settings;
 use super::{Field, Surroundings};
@@ -45,6 +47,7 @@ fn read_key(field: &Field<'_>, surroundings: &dyn Surroundings) -> Option<String
     let cause = match surroundings.read(path) {
         Ok(text) if is_public_key(text.trim()) => return Some(text.trim().to_owned()),
         Ok(_) => "is not an OpenSSH public key".to_owned(),
+        Err(error) if error.kind() == ErrorKind::NotFound => "does not exist".to_owned(),
         Err(error) => format!("cannot be read ({})", error.kind()),
     };
     field.note(format!(

@@ -7,6 +7,10 @@ mod diff;
 #[cfg(feature = "deploy")]
 mod docs;
 mod examples;
+mod features;
+mod import;
 mod init;
 mod input;
+mod permissions;
+mod snippets;
 mod synth;

@@ -2,6 +2,7 @@
 //!
 //! `cargo test` leaves this out. Run it with `cargo xtask conformance`.
 
+mod eksctl;
 mod karpenter;
 #[path = "../support/mod.rs"]
 mod support;

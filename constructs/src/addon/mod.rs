@@ -7,7 +7,7 @@ pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
 use crate::cfn::{Stack, eks};
 use crate::compute::Compute;
 use crate::scope::{Construct, Need, Scope};
-use crate::settings::{Data, Named, Switch, settings};
+use crate::settings::{Data, Map, Named, Switch, settings};
 use crate::value::{Expr, Text};
 use crate::{Identity, Path, Role, Trust};
 
@@ -33,6 +33,8 @@ settings! {
         /// The service account that takes the role, as `NAMESPACE/NAME`. Left out, it is known for
         /// AWS's common add-ons.
         service_account: Option<String>,
+        /// Tags for it and its role, besides the cluster's.
+        tags: Map<String>,
     }
 }
 
@@ -69,6 +71,7 @@ impl Addon {
 
     fn add_stack(&self, scope: &mut Scope<'_>) {
         let mut stack = scope.stack_named(step(&self.name), &format!("the add-on {}", self.name));
+        stack.add_tags(&self.tags);
         stack.needs.push(Need::Step(crate::assembly::CLUSTER_STEP.to_owned()));
         stack.needs.extend(core::needs(&self.name, scope));
         let mut configuration = core::configuration(&self.name, scope);

@@ -16,6 +16,8 @@ resources! {
         key_name: Option<Text>,
         metadata_options: MetadataOptions,
         monitoring: Option<Monitoring>,
+        credit_specification: Option<Credits>,
+        enclave_options: Option<Enclave>,
         block_device_mappings: Vec<BlockDevice>,
         placement: Option<Placement>,
         capacity_reservation_specification: Option<ReservationSpecification>,
@@ -38,6 +40,14 @@ resources! {
     }
 
     struct Monitoring {
+        enabled: bool,
+    }
+
+    struct Credits {
+        cpu_credits: &'static str,
+    }
+
+    struct Enclave {
         enabled: bool,
     }
 

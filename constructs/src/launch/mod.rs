@@ -50,6 +50,11 @@ settings! {
         metadata: Metadata,
         /// CloudWatch metrics every minute. Left out, every five.
         detailed_monitoring: bool,
+        /// What a group's burstable instances do when out of CPU credits. Left out, the account's
+        /// default for their family.
+        cpu_credits: Option<CpuCredits>,
+        /// Lets a group's instances run a Nitro Enclave. Left out, they cannot.
+        enclave: bool,
         /// The most pods on a node. Left out, as many as it has addresses for.
         max_pods: Option<u32>,
         /// Fields of the `KubeletConfiguration`.
@@ -118,6 +123,16 @@ choices! {
         Raid0 = "raid0",
         /// Each is mounted on its own under `/mnt/k8s-disks`. Amazon Linux only.
         Mount = "mount",
+    }
+}
+
+choices! {
+    /// What a burstable instance does when it is out of CPU credits.
+    enum CpuCredits {
+        /// It slows down to its baseline.
+        Standard = "standard",
+        /// It keeps its speed, at a price.
+        Unlimited = "unlimited",
     }
 }
 

@@ -40,6 +40,10 @@ pub(super) fn add(
                 .then_some("enabled"),
         },
         monitoring: template.detailed_monitoring.then_some(cfn::Monitoring { enabled: true }),
+        credit_specification: template
+            .cpu_credits
+            .map(|credits| cfn::Credits { cpu_credits: credits.as_str() }),
+        enclave_options: template.enclave.then_some(cfn::Enclave { enabled: true }),
         block_device_mappings: template
             .disks(Some(&plan.image))
             .into_iter()
