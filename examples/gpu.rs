@@ -3,9 +3,7 @@
 use eksmith::prelude::*;
 
 fn main() -> eksmith::Result<()> {
-    let system = NodeGroup::managed("system")
-        .instance_type("m6i.large")
-        .size(2..=4);
+    let system = NodeGroup::managed("system").instance_type("m6i.large").size(2..=4);
     let gpu = NodeGroup::self_managed("gpu")
         .instance_type("p5.48xlarge")
         .size(2)

@@ -38,7 +38,8 @@ impl Run for Cluster {
                 ));
             }
             files.map(|files| folder::write(&out, &files)).transpose()?;
-            let json = serde_json::to_vec(&synthesis).expect("every key of a synthesis is a string");
+            let json =
+                serde_json::to_vec(&synthesis).expect("every key of a synthesis is a string");
             return fs::write(&report, json).map_err(|error| Error::io("write", &report, error));
         }
 

@@ -8,6 +8,7 @@ pub mod config;
 pub mod diff;
 pub mod lock;
 pub mod names;
+pub mod rules;
 pub mod yaml;
 
 // The tree, and how it becomes an assembly.
@@ -17,7 +18,7 @@ mod files;
 mod link;
 mod path;
 mod region;
-mod rules;
+
 mod scope;
 mod settings;
 mod sparse;

@@ -97,16 +97,16 @@ enum Command {
     Roll(roll::Args),
 
     /// Show a cluster's control plane, stacks and nodes
-#[cfg(feature = "deploy")]
-Status(status::Args),
+    #[cfg(feature = "deploy")]
+    Status(status::Args),
 
     /// Add a cluster to your kubeconfig
-#[cfg(feature = "deploy")]
-Kubeconfig(kubeconfig::Args),
+    #[cfg(feature = "deploy")]
+    Kubeconfig(kubeconfig::Args),
 
     /// Print a token for a cluster, as kubectl asks for one
-#[cfg(feature = "deploy")]
-Token(token::Args),
+    #[cfg(feature = "deploy")]
+    Token(token::Args),
 
     /// Delete a cluster and all that it made
     #[cfg(feature = "deploy")]
@@ -120,7 +120,6 @@ Token(token::Args),
     Import(import::Args),
 
     // slot: explain
-
     /// Print the config's JSON Schema
     Schema,
 
@@ -151,13 +150,13 @@ pub fn run() -> Result<ExitCode> {
         Command::Roll(args) => roll::run(args),
 
         #[cfg(feature = "deploy")]
-Command::Status(args) => status::run(args),
+        Command::Status(args) => status::run(args),
 
         #[cfg(feature = "deploy")]
-Command::Kubeconfig(args) => kubeconfig::run(args),
+        Command::Kubeconfig(args) => kubeconfig::run(args),
 
         #[cfg(feature = "deploy")]
-Command::Token(args) => token::run(args),
+        Command::Token(args) => token::run(args),
 
         #[cfg(feature = "deploy")]
         Command::Destroy(args) => destroy::run(args),
@@ -166,7 +165,6 @@ Command::Token(args) => token::run(args),
         Command::Janitor(args) => janitor::run(args),
 
         Command::Import(args) => import::run(args),
-
         // slot: explain
     }
 }

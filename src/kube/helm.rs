@@ -58,7 +58,8 @@ fn command(program: &str) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();
-        if ["HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG"].iter().any(|prefix| text.starts_with(prefix)) {
+        if ["HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG"].iter().any(|prefix| text.starts_with(prefix))
+        {
             command.env_remove(&name);
         }
     }

@@ -97,7 +97,8 @@ fn refuse_foreign_files(folder: &Path) -> Result<()> {
     let index = fs::read(folder.join(INDEX_FILE)).ok();
     let listed = index.and_then(|index| Assembly::paths_listed_in(&index)).unwrap_or_default();
     let is_listed = |name: &String| {
-        listed.contains(name) || name.match_indices('/').any(|(at, _)| listed.contains(&name[..=at]))
+        listed.contains(name)
+            || name.match_indices('/').any(|(at, _)| listed.contains(&name[..=at]))
     };
     match names.iter().find(|name| !is_listed(name)) {
         None => Ok(()),

@@ -11,7 +11,8 @@ use eksmith_constructs::{Diagnostic, Path, config};
 pub fn print(diagnostics: &[Diagnostic]) {
     let mut files = BTreeMap::new();
     for diagnostic in diagnostics {
-        let lines = diagnostic.file.as_deref().map(|f| files.entry(f).or_insert_with(|| lines_of(f)));
+        let lines =
+            diagnostic.file.as_deref().map(|f| files.entry(f).or_insert_with(|| lines_of(f)));
         let line = lines.zip(diagnostic.line).and_then(|(lines, n)| lines.get(n.checked_sub(1)?));
         anstream::eprintln!("{}\n", render(diagnostic, line.map(String::as_str)));
     }
@@ -34,9 +35,13 @@ fn render(diagnostic: &Diagnostic, source: Option<&str>) -> String {
         group = match source {
             Some(source) => {
                 let underline = AnnotationKind::Primary.span(token_at(source, column));
-                group.element(Snippet::source(source).path(file).line_start(line).annotation(underline))
+                group.element(
+                    Snippet::source(source).path(file).line_start(line).annotation(underline),
+                )
             }
-            None => group.element(annotate_snippets::Origin::path(file).line(line).char_column(column)),
+            None => {
+                group.element(annotate_snippets::Origin::path(file).line(line).char_column(column))
+            }
         };
     }
     // Unlike a title, a message is printed as it stands, and it may quote the user's text.

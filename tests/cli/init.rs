@@ -56,9 +56,13 @@ fn the_workflow_goes_to_the_root_of_the_repository_and_passes_actionlint() {
     let url = "https://example.com/eksmith.git";
     project.eksmith(&["init", "clusters/prod", "--workflow", "--from", url]).succeeds();
 
-    let workflows = ["eksmith.yml", "eksmith-clusters-prod.yml"].map(|f| format!(".github/workflows/{f}"));
+    let workflows =
+        ["eksmith.yml", "eksmith-clusters-prod.yml"].map(|f| format!(".github/workflows/{f}"));
     let nested = project.read(&workflows[1]);
-    assert!(nested.contains("working-directory: \"clusters/prod\"") && nested.contains(url), "{nested}");
+    assert!(
+        nested.contains("working-directory: \"clusters/prod\"") && nested.contains(url),
+        "{nested}"
+    );
     tool("actionlint").args(workflows).current_dir(project.root()).succeeds();
 }
 
@@ -95,7 +99,11 @@ fn rust_programs_give_the_same_bytes_as_yaml() {
     project.write("eksmith.lock", format!("format: 1\nrevision: 1\nregion: us-west-2\n{zones}\n"));
     project.eksmith(&["synth", "--check"]).exits(3).says("us-west-2d");
 
-    project.edit("src/main.rs", ".with(gpu)", r#".with(gpu).with(Manifest::new("a").files(["gone.yaml"]))"#);
+    project.edit(
+        "src/main.rs",
+        ".with(gpu)",
+        r#".with(gpu).with(Manifest::new("a").files(["gone.yaml"]))"#,
+    );
     let report = project.eksmith(&["check", "--output", "json"]).fails().json();
     let path = report["diagnostics"][0]["path"].as_str().unwrap();
     assert!(path.starts_with("manifests.a.files"), "{report:#}");

@@ -43,7 +43,8 @@ fn errors(config: impl AsRef<[u8]>) -> String {
 fn every_example_reads_the_same_however_it_was_saved() {
     for name in examples() {
         let text = example(&name);
-        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+        let utf16 =
+            |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
         let json = config::documents(text.as_bytes()).unwrap().remove(0);
         let forms: [(&str, Vec<u8>); 12] = [
             ("BOM", format!("\u{FEFF}{text}").into()),
@@ -156,17 +157,29 @@ fn broken_files_name_their_cause() {
         ("alias of itself", after_head("tags: &a {x: *a}\n")),
         ("merge of text", after_head("tags: {<<: text}\n")),
         ("unfilled template", after_head("ttl: {{ ttl }}\n")),
-        ("short intrinsic", after_head("resources:\n  Q:\n    Type: AWS::SQS::Queue\n    Properties: {QueueName: !Ref Name}\n")),
+        (
+            "short intrinsic",
+            after_head(
+                "resources:\n  Q:\n    Type: AWS::SQS::Queue\n    Properties: {QueueName: !Ref Name}\n",
+            ),
+        ),
         ("groups as a list", after_head("nodeGroups:\n  - name: workers\n")),
         ("one for a list", after_head("nodeGroups: {a: {instanceTypes: m6i.large}}\n")),
         ("null text", after_head("tags: {team: null}\n")),
-        ("bad numbers", after_head("nodeGroups: {a: {size: -1}, b: {size: {min: 1.5, max: 99999999999}}}\n")),
+        (
+            "bad numbers",
+            after_head("nodeGroups: {a: {size: -1}, b: {size: {min: 1.5, max: 99999999999}}}\n"),
+        ),
         ("misplaced key", after_head("nodeGroups: {a: {efa: true}}\n")),
         ("empty autoMode", after_head("autoMode:\n")),
-        ("eksctl", b"apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\n".to_vec()),
+        (
+            "eksctl",
+            b"apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\n".to_vec(),
+        ),
         ("a manifest", b"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\n".to_vec()),
     ];
-    let report: String = cases.iter().map(|(name, text)| format!("# {name}\n{}", errors(text))).collect();
+    let report: String =
+        cases.iter().map(|(name, text)| format!("# {name}\n{}", errors(text))).collect();
     insta::assert_snapshot!(report);
 }
 
@@ -212,7 +225,10 @@ fn input_past_a_limit_is_refused() {
         (format!("{HEAD}a:\n{}", "- ".repeat(100_000)), "nested more than 100 deep"),
         (deep_by_alias, "nested more than 100 deep"),
         ("#".repeat(config::MAX_BYTES + 1), "larger than 32 MiB"),
-        ((0..500).fold(HEAD.to_owned(), |text, n| text + &format!("k{n}: 1\n")), "after 100 errors"),
+        (
+            (0..500).fold(HEAD.to_owned(), |text, n| text + &format!("k{n}: 1\n")),
+            "after 100 errors",
+        ),
     ];
     for (config, cause) in cases {
         let errors = errors(config);
@@ -224,7 +240,8 @@ fn input_past_a_limit_is_refused() {
 fn a_thousand_groups_from_one_anchor_are_within_the_limits() {
     let labels: String = (0..100).map(|n| format!("label{n}: value, ")).collect();
     let first = format!("{HEAD}nodeGroups:\n  first: &group {{labels: {{{labels}}}}}\n");
-    let text = (0..1000).fold(first, |text, n| text + &format!("  g{n}: {{<<: *group, size: 1}}\n"));
+    let text =
+        (0..1000).fold(first, |text, n| text + &format!("  g{n}: {{<<: *group, size: 1}}\n"));
     let root = config::parse(text.as_bytes()).unwrap();
     assert_eq!(root.to_json()["nodeGroups"]["g999"]["labels"]["label99"], "value");
 }
@@ -232,7 +249,8 @@ fn a_thousand_groups_from_one_anchor_are_within_the_limits() {
 #[test]
 fn a_path_leads_to_its_key_or_its_nearest_ancestor() {
     let root = config::parse(b"a:\n  'x.y/\"z]': [1, {b: 2}]\n").unwrap();
-    let line_and_column = |path: eksmith::Path| (root.locate(&path).line, root.locate(&path).column);
+    let line_and_column =
+        |path: eksmith::Path| (root.locate(&path).line, root.locate(&path).column);
     let list = eksmith::Path::root().key("a").key("x.y/\"z]");
     assert_eq!(line_and_column(list.index(1).key("b")), (2, 19));
     assert_eq!(line_and_column(list.index(7).key("b")), (2, 3));

@@ -7,7 +7,9 @@ use crate::support::{Project, Run, repository};
 /// The page and the text of each block in one language. The rules' examples have their own test.
 fn snippets(language: &str) -> Vec<(String, String)> {
     let guides = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = guides.chain([repository("README.md")]).filter(|page| page.is_file() && !page.ends_with("rules.md"));
+    let pages = guides
+        .chain([repository("README.md")])
+        .filter(|page| page.is_file() && !page.ends_with("rules.md"));
     let mut found = Vec::new();
     for page in pages {
         let text = fs::read_to_string(&page).unwrap();
@@ -23,8 +25,17 @@ fn snippets(language: &str) -> Vec<(String, String)> {
 fn each_config_has_no_error() {
     let has = |snippet: &str, key: &str| snippet.lines().any(|line| line.starts_with(key));
     for (page, snippet) in snippets("yaml") {
-        let rest = [("name:", " docs"), ("region:", " us-west-2"), ("version:", " '1.36'"), ("nodeGroups:", " {system: {}}")];
-        let rest: String = rest.iter().filter(|(key, _)| !has(&snippet, key)).map(|(key, value)| format!("{key}{value}\n")).collect();
+        let rest = [
+            ("name:", " docs"),
+            ("region:", " us-west-2"),
+            ("version:", " '1.36'"),
+            ("nodeGroups:", " {system: {}}"),
+        ];
+        let rest: String = rest
+            .iter()
+            .filter(|(key, _)| !has(&snippet, key))
+            .map(|(key, value)| format!("{key}{value}\n"))
+            .collect();
         let project = Project::new(format!("{rest}{snippet}"));
         println!("{page}:\n{snippet}");
         if has(&snippet, "kind: ClusterConfig") {
@@ -54,11 +65,17 @@ fn each_command_line_is_understood() {
 #[test]
 fn each_link_between_pages_leads_somewhere() {
     let guides = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in guides.chain(["README.md", "ARCHITECTURE.md"].map(repository)).filter(|page| page.is_file()) {
+    for page in
+        guides.chain(["README.md", "ARCHITECTURE.md"].map(repository)).filter(|page| page.is_file())
+    {
         let text = fs::read_to_string(&page).unwrap();
         for target in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
             let is_local = !target.is_empty() && !target.contains("://");
-            assert!(!is_local || page.with_file_name("").join(target).exists(), "{} links to {target}", page.display());
+            assert!(
+                !is_local || page.with_file_name("").join(target).exists(),
+                "{} links to {target}",
+                page.display()
+            );
         }
     }
 }

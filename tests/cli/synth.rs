@@ -96,7 +96,9 @@ fn an_output_link_stays_a_link() {
     fs::create_dir(project.path("real")).unwrap();
     std::os::unix::fs::symlink("real", project.path("eksmith.out")).unwrap();
     project.eksmith(&["synth"]).succeeds();
-    assert!(project.path("eksmith.out").is_symlink() && project.path("real/assembly.json").is_file());
+    assert!(
+        project.path("eksmith.out").is_symlink() && project.path("real/assembly.json").is_file()
+    );
 }
 
 #[test]
@@ -117,7 +119,11 @@ fn check_flag_shows_how_the_output_is_stale() {
 fn check_flag_keeps_secrets_out_of_logs() {
     let project = Project::example("minimal");
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: hunter2}}";
-    project.edit("eksmith.yaml", "nodeGroups", &format!("manifests: {{a: {{objects: [{secret}]}}}}\nnodeGroups"));
+    project.edit(
+        "eksmith.yaml",
+        "nodeGroups",
+        &format!("manifests: {{a: {{objects: [{secret}]}}}}\nnodeGroups"),
+    );
     project.eksmith(&["synth"]).succeeds();
     project.edit("eksmith.yaml", "hunter2", "hunter3");
     let stale = project.eksmith(&["synth", "--check"]).exits(3).says("manifests/a.yaml differs");

@@ -23,7 +23,8 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// The name of each config in `examples/`.
 pub fn examples() -> Vec<String> {
-    let files = fs::read_dir(repository("examples")).unwrap().map(|entry| entry.unwrap().file_name());
+    let files =
+        fs::read_dir(repository("examples")).unwrap().map(|entry| entry.unwrap().file_name());
     let mut names: Vec<String> =
         files.filter_map(|file| Some(file.to_str()?.strip_suffix(".yaml")?.to_owned())).collect();
     names.sort();

@@ -113,7 +113,10 @@ impl Finished {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let Self { stdout, stderr } = &self;
-        assert!(stdout.contains(text) || stderr.contains(text), "no {text:?} in:\n{stdout}{stderr}");
+        assert!(
+            stdout.contains(text) || stderr.contains(text),
+            "no {text:?} in:\n{stdout}{stderr}"
+        );
         self
     }
 }
@@ -139,8 +142,8 @@ impl Run for Command {
         let words = std::iter::once(self.get_program()).chain(self.get_args());
         let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         let output = self.output().unwrap_or_else(|error| panic!("cannot run {line}: {error}"));
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let [stdout, stderr] = [&output.stdout, &output.stderr]
+            .map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         assert_eq!(output.status.code(), Some(code), "{line}\n{stdout}{stderr}");
         Finished { stdout, stderr }
     }

@@ -6,8 +6,8 @@ mod catalogue;
 mod conformance;
 mod create_only;
 mod docs;
-mod sandbox;
 mod permissions;
+mod sandbox;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -85,7 +85,11 @@ mod tests {
             ("nodeGroups.b.size", "nodeGroups.b.sise", false),
             ("name", "nmae", false),
         ] {
-            assert_eq!(holds_despite(&error(found), &[error(unread)], &root), holds, "{found}, {unread}");
+            assert_eq!(
+                holds_despite(&error(found), &[error(unread)], &root),
+                holds,
+                "{found}, {unread}"
+            );
         }
     }
 }

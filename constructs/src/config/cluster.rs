@@ -15,11 +15,15 @@ pub fn synthesize(config: &[u8], file: &str, lock: &Lock, files: &dyn Files) -> 
     let cluster = root.as_ref().and_then(|root| read_cluster(root, &mut unread));
     let mut synthesis = cluster.map(|cluster| cluster.synth_with(lock, files)).unwrap_or_default();
     if !unread.is_empty() {
-        let is_sure = |found: &&Diagnostic| root.as_ref().is_some_and(|root| holds_despite(found, &unread, root));
-        let mut diagnostics: Vec<_> = synthesis.diagnostics.iter().filter(is_sure).cloned().collect();
+        let is_sure = |found: &&Diagnostic| {
+            root.as_ref().is_some_and(|root| holds_despite(found, &unread, root))
+        };
+        let mut diagnostics: Vec<_> =
+            synthesis.diagnostics.iter().filter(is_sure).cloned().collect();
         // A mistake in an anchor is met again at each alias.
         let mut seen = BTreeSet::new();
-        unread.retain(|problem| seen.insert((problem.line, problem.column, problem.message.clone())));
+        unread
+            .retain(|problem| seen.insert((problem.line, problem.column, problem.message.clone())));
         diagnostics.append(&mut unread);
         synthesis = Synthesis { diagnostics, ..Synthesis::default() };
     }

@@ -140,7 +140,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         visitor: V,
     ) -> Result<V::Value> {
         self.map(visitor, || {
-            format!("write `key: value` pairs, with a space after each `:` and keys from: {}", keys.join(", "))
+            format!(
+                "write `key: value` pairs, with a space after each `:` and keys from: {}",
+                keys.join(", ")
+            )
         })
     }
 

@@ -78,7 +78,8 @@ pub(super) fn relocate(schema: &Json, unknown: &Path) -> Option<String> {
         }
     }
     let (Step::Key(parent), further_out) = outer.split_last()? else { return None };
-    has_key(at(further_out)?).then(|| format!("indent it less, so that it stands beside `{parent}`"))
+    has_key(at(further_out)?)
+        .then(|| format!("indent it less, so that it stands beside `{parent}`"))
 }
 
 fn keys<'a>(root: &'a Json, map: &'a Json) -> impl Iterator<Item = (&'a String, &'a Json)> {
@@ -89,6 +90,7 @@ fn keys<'a>(root: &'a Json, map: &'a Json) -> impl Iterator<Item = (&'a String, 
 fn shapes<'a>(root: &'a Json, schema: &'a Json) -> Vec<&'a Json> {
     let referent = schema["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?));
     let choices = ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|of| schema[of].as_array());
-    let others = referent.into_iter().chain(choices.flatten()).flat_map(|other| shapes(root, other));
+    let others =
+        referent.into_iter().chain(choices.flatten()).flat_map(|other| shapes(root, other));
     std::iter::once(schema).chain(others).collect()
 }

@@ -55,7 +55,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let asks_for_cluster = args.rust || args.preset.is_some() || args.name.is_some();
-    let only_workflow = args.workflow && !asks_for_cluster && Source::in_folder(&args.dir).is_some();
+    let only_workflow =
+        args.workflow && !asks_for_cluster && Source::in_folder(&args.dir).is_some();
     let scaffold = Scaffold {
         name: args.name.unwrap_or_else(|| name_after(&args.dir)),
         region: args.region,
@@ -94,7 +95,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         warn(format!("Cargo.toml takes eksmith from {folder}; use a git URL there to share it"));
     }
     if args.workflow && scaffold.origin.install_arguments().is_none() {
-        warn("set the repository variable EKSMITH_GIT_URL, which the workflow installs eksmith from");
+        warn(
+            "set the repository variable EKSMITH_GIT_URL, which the workflow installs eksmith from",
+        );
     }
     let place = if args.dir == Path::new(".") { "" } else { " in that folder" };
     anstream::eprintln!("Next, run `eksmith synth`{place}. It needs no AWS account.");
@@ -122,7 +125,8 @@ fn name_after(dir: &Path) -> String {
 /// Makes sure that the name and the region give a cluster before anything is written.
 fn synthesize(scaffold: &Scaffold) -> Result<Assembly> {
     let text = scaffold.config()?;
-    let outcome = config::synthesize(text.as_bytes(), DEFAULT_CONFIG, &Lock::default(), &BTreeMap::new());
+    let outcome =
+        config::synthesize(text.as_bytes(), DEFAULT_CONFIG, &Lock::default(), &BTreeMap::new());
     outcome.assembly.ok_or_else(|| {
         let first = &outcome.diagnostics[0];
         refusal(format!("{}: {}", first.path, first.message), &first.help)
@@ -140,7 +144,8 @@ fn workflow_place(dir: &Path) -> Result<(PathBuf, String)> {
         parts => (format!("eksmith-{}.yml", parts.join("-")), parts.join("/")),
     };
     let path = root.join(".github/workflows").join(file);
-    let shown = env::current_dir().ok().and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
+    let shown =
+        env::current_dir().ok().and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
     Ok((shown.unwrap_or(path), folder))
 }
 

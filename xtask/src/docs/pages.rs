@@ -56,7 +56,8 @@ fn describe_command(page: &mut String, eksmith: &Path, words: &[&str]) -> Result
 
 fn config_page(schema: &Json) -> Result<String> {
     let mut page = format!("{NOTICE}\n\n# Config reference\n\n{CONFIG_INTRO}\n");
-    let mut types = Types { definitions: &schema["definitions"], seen: BTreeSet::new(), next: VecDeque::new() };
+    let mut types =
+        Types { definitions: &schema["definitions"], seen: BTreeSet::new(), next: VecDeque::new() };
     types.next.push_back(("Cluster", schema));
     while let Some((name, definition)) = types.next.pop_front() {
         writeln!(page, "\n## {name}\n\n{}\n", description(definition))?;
@@ -93,7 +94,9 @@ impl<'a> Types<'a> {
             return format!("`{word}`");
         }
         let mut names: Vec<String> = alternatives(schema).map(|other| self.name(other)).collect();
-        names.extend(list(&schema["enum"]).iter().filter_map(|w| Some(format!("`{}`", w.as_str()?))));
+        names.extend(
+            list(&schema["enum"]).iter().filter_map(|w| Some(format!("`{}`", w.as_str()?))),
+        );
         if names.is_empty() {
             let kinds = list(&schema["type"]).iter().filter_map(Json::as_str);
             names = kinds.map(|kind| self.name_of_kind(kind, schema)).collect();
@@ -125,7 +128,9 @@ impl<'a> Types<'a> {
         let mut meaning = description(property);
         let mut pending = vec![property];
         while let Some(schema) = pending.pop() {
-            if let (Some(word), true) = (schema["const"].as_str(), schema["description"].is_string()) {
+            if let (Some(word), true) =
+                (schema["const"].as_str(), schema["description"].is_string())
+            {
                 meaning += &format!("<br>`{word}`: {}", description(schema));
             }
             pending.extend(self.referent(schema).map(|(_, definition)| definition));
@@ -155,5 +160,10 @@ fn list(value: &Json) -> &[Json] {
 }
 
 fn description(schema: &Json) -> String {
-    schema["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,0 +1,5 @@
+//! Found by other commands.
+
+use super::Topic;
+
+pub(super) const TOPIC: Topic = Topic { title: "Found by other commands", rules: &[] };

@@ -1,0 +1,5 @@
+//! The network.
+
+use super::Topic;
+
+pub(super) const TOPIC: Topic = Topic { title: "The network", rules: &[] };

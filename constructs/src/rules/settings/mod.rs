@@ -1,0 +1,5 @@
+//! Settings that a target cannot honour.
+
+use super::Topic;
+
+pub(super) const TOPIC: Topic = Topic { title: "Settings that a target cannot honour", rules: &[] };

@@ -1,0 +1,200 @@
+//! What the rules look at.
+
+use crate::assembly::{Action, Assembly, Stack};
+use crate::catalogue::InstanceType;
+use crate::launch::{ImagePlan, LaunchPlan};
+use crate::lock::Lock;
+use crate::node_group::GroupPlan;
+use crate::node_pool::PoolPlan;
+use crate::scope::{Placed, Plan};
+use crate::settings::Map;
+use crate::{
+    CapacityReservation, Cluster, Family, IpFamily, LaunchTemplate, Path, PoolType, Role, Subnets,
+    Taint,
+};
+
+/// All that a rule may look at.
+pub(crate) struct Subject<'a> {
+    pub cluster: &'a Cluster,
+    pub plan: &'a Plan,
+    /// The facts that were used.
+    pub lock: &'a Lock,
+    pub assembly: &'a Assembly,
+}
+
+/// What launches a set of nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Target {
+    Managed,
+    SelfManaged,
+    Karpenter,
+    Auto,
+}
+
+/// What a group and a pool have in common.
+pub(super) struct Nodes<'a> {
+    pub path: &'a Path,
+    pub name: &'a str,
+    pub target: Target,
+    pub group: Option<&'a GroupPlan>,
+    pub pool: Option<&'a PoolPlan>,
+    pub template: &'a LaunchTemplate,
+    pub launch: &'a LaunchPlan,
+    pub images: &'a [ImagePlan],
+    /// The Kubernetes version of the nodes, and whether the user gave it apart from the cluster's.
+    pub version: &'a str,
+    pub has_own_version: bool,
+    pub named_types: &'a [String],
+    pub named_zones: &'a [String],
+    pub subnets: Option<&'a Subnets>,
+    pub labels: &'a Map<String>,
+    pub taints: &'a [Taint],
+    pub tags: &'a Map<String>,
+}
+
+impl<'a> Subject<'a> {
+    /// Every group, then every pool.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Nodes<'a>> {
+        self.plan
+            .groups
+            .iter()
+            .map(Nodes::of_group)
+            .chain(self.plan.pools.iter().map(Nodes::of_pool))
+    }
+
+    /// Every role as the user wrote it.
+    pub(super) fn roles(&self) -> Vec<(Path, &'a Role)> {
+        let (cluster, plan) = (self.cluster, self.plan);
+        let owners = (plan.groups.iter().map(|it| (&it.path, Some(&it.group.role))))
+            .chain(plan.pools.iter().map(|it| (&it.path, it.pool.role.as_ref())))
+            .chain(plan.fargate_profiles.iter().map(|it| (&it.path, it.role.as_ref())))
+            .chain(plan.addons.iter().map(|it| (&it.path, it.role.as_ref())))
+            .chain(plan.service_accounts.iter().map(|it| (&it.path, Some(&it.role))));
+        let shared = [
+            cluster.karpenter.on().map(|it| (Path::from("karpenter.nodeRole"), &it.node_role)),
+            cluster.auto_mode.on().map(|it| (Path::from("autoMode.nodeRole"), &it.node_role)),
+        ];
+        let own = owners.filter_map(|(path, role)| Some((role?, path)));
+        let all =
+            own.map(|(role, path)| (path.join("role"), role)).chain(shared.into_iter().flatten());
+        all.filter(|(_, role)| **role != Role::default()).collect()
+    }
+
+    /// Every choice of subnets that the user wrote, with the construct that holds it.
+    pub(super) fn subnet_choices(&self) -> impl Iterator<Item = (Path, &'a Subnets)> {
+        let control_plane = self.cluster.control_plane.subnets.as_ref();
+        let profiles = self.plan.fargate_profiles.iter().map(|it| (&it.path, it.subnets.as_ref()));
+        let others = self.nodes().map(|nodes| (nodes.path, nodes.subnets)).chain(profiles);
+        (control_plane.map(|choice| (Path::from("controlPlane.subnets"), choice)).into_iter())
+            .chain(others.filter_map(|(path, choice)| choice.map(|it| (path.join("subnets"), it))))
+    }
+
+    /// Every stack, with its step's name and the place of the construct that made it.
+    pub(super) fn stacks(&self) -> impl Iterator<Item = (&'a str, &'a Path, &'a Stack)> {
+        self.assembly.steps.iter().filter_map(|(name, step)| match &step.action {
+            Action::Stack(stack) => Some((name.as_str(), &step.path, stack)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_ipv6(&self) -> bool {
+        self.cluster.network.ip_family == IpFamily::Ipv6
+    }
+}
+
+impl<'a> Nodes<'a> {
+    fn of_group(plan: &'a Placed<GroupPlan>) -> Self {
+        let group = &plan.group;
+        Self {
+            path: &plan.path,
+            name: &group.name,
+            target: if group.is_managed() { Target::Managed } else { Target::SelfManaged },
+            group: Some(plan),
+            pool: None,
+            template: &group.launch_template,
+            launch: &plan.launch,
+            images: std::slice::from_ref(&plan.image),
+            version: &plan.version,
+            has_own_version: group.version.is_some(),
+            named_types: &group.instance_types,
+            named_zones: &group.zones,
+            subnets: group.subnets.as_ref(),
+            labels: &group.labels,
+            taints: &group.taints,
+            tags: &group.tags,
+        }
+    }
+
+    fn of_pool(plan: &'a Placed<PoolPlan>) -> Self {
+        let pool = &plan.pool;
+        Self {
+            path: &plan.path,
+            name: &pool.name,
+            target: if plan.kind == PoolType::Auto { Target::Auto } else { Target::Karpenter },
+            group: None,
+            pool: Some(plan),
+            template: &pool.launch_template,
+            launch: &plan.launch,
+            images: &plan.images,
+            version: &plan.version,
+            has_own_version: pool.version.is_some(),
+            named_types: &pool.instance_types,
+            named_zones: &pool.zones,
+            subnets: pool.subnets.as_ref(),
+            labels: &pool.labels,
+            taints: &pool.taints,
+            tags: &pool.tags,
+        }
+    }
+
+    /// The place of one of its keys.
+    pub fn at(&self, key: &str) -> Path {
+        self.path.join(key)
+    }
+
+    /// The place of one of its launch template's keys.
+    pub fn setting(&self, key: &str) -> Path {
+        self.at("launchTemplate").join(key)
+    }
+
+    pub fn family(&self) -> Family {
+        self.template.family()
+    }
+
+    /// Whether `lock` picks a reservation, which then decides the zone and narrows the types.
+    pub fn follows_reservation(&self) -> bool {
+        match self.template.capacity_reservation {
+            Some(CapacityReservation::Auto | CapacityReservation::Id(_)) => true,
+            Some(CapacityReservation::Tags(_)) => self.group.is_some(),
+            Some(CapacityReservation::ResourceGroup(_)) | None => false,
+        }
+    }
+
+    /// Whether its types only stand in for the one that a reservation will decide.
+    pub fn types_are_guessed(&self) -> bool {
+        self.follows_reservation()
+            && self.launch.reservation.is_none()
+            && self.named_types.len() != 1
+    }
+
+    /// The types that it launches, as far as their details are known.
+    pub fn machines(&self) -> impl Iterator<Item = (&'a str, &'a InstanceType)> + use<'a> {
+        let machines = if self.types_are_guessed() { &[][..] } else { &self.launch.machines };
+        machines
+            .iter()
+            .filter_map(|machine| Some((machine.name.as_str(), machine.details.as_ref()?)))
+    }
+
+    /// The names of those for which `test` holds, as a list in words, if there are any.
+    pub fn types_where(&self, test: impl Fn(&InstanceType) -> bool) -> Option<String> {
+        let names: Vec<&str> = self.machines().filter(|(_, it)| test(it)).map(|it| it.0).collect();
+        (!names.is_empty()).then(|| super::text::list(names))
+    }
+
+    /// The same, where that stops it: any one type stops a group, but a pool skips those it cannot use.
+    pub fn blocking_types(&self, test: impl Fn(&InstanceType) -> bool) -> Option<String> {
+        let mut details = self.launch.machines.iter().map(|machine| machine.details.as_ref());
+        let blocks = self.group.is_some() || details.all(|machine| machine.is_some_and(&test));
+        self.types_where(test).filter(|_| blocks)
+    }
+}

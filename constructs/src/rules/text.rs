@@ -1,0 +1,114 @@
+//! The shapes of names, versions and ARNs.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+/// What [`is_label_value`] takes, as a fix.
+pub const LABEL_SHAPE: &str =
+    "use up to 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or a digit";
+
+/// Whether `text` has from one to `limit` characters, all ASCII letters, digits or `others`.
+pub fn is_word(text: &str, limit: usize, others: &str) -> bool {
+    (1..=limit).contains(&text.len())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+}
+
+/// The same, with a letter or a digit at each end.
+pub fn is_name(text: &str, limit: usize, others: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric();
+    is_word(text, limit, others) && text.starts_with(is_plain) && text.ends_with(is_plain)
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The shape of a namespace.
+pub fn is_dns_label(text: &str) -> bool {
+    is_dns_name(text, 63) && !text.contains('.')
+}
+
+/// The shape of most Kubernetes objects' names.
+pub fn is_dns_name(text: &str, limit: usize) -> bool {
+    text.len() <= limit
+        && text.split('.').all(|label| is_name(label, limit, "-"))
+        && !text.contains(|c: char| c.is_ascii_uppercase())
+}
+
+pub fn is_label_value(text: &str) -> bool {
+    text.is_empty() || is_name(text, 63, "-_.")
+}
+
+/// The shape of the key of a label, a taint or an annotation.
+pub fn is_label_key(text: &str) -> bool {
+    match text.split_once('/') {
+        Some((domain, name)) => is_dns_name(domain, 253) && is_name(name, 63, "-_."),
+        None => is_name(text, 63, "-_."),
+    }
+}
+
+/// Whether a label's key is in `domain`, or in one below it.
+pub fn is_in_domain(key: &str, domain: &str) -> bool {
+    let above = key.split_once('/').and_then(|(own, _)| own.strip_suffix(domain));
+    above.is_some_and(|above| above.is_empty() || above.ends_with('.'))
+}
+
+/// The shape of a Kubernetes quantity, such as `500m` or `1.5Gi`.
+pub fn is_quantity(text: &str) -> bool {
+    const UNITS: [&str; 16] =
+        ["", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    let text = text.strip_prefix('+').unwrap_or(text);
+    let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
+    let (number, unit) = text.split_at(end);
+    let is_exponent =
+        unit.strip_prefix(['e', 'E']).is_some_and(|power| power.parse::<i32>().is_ok());
+    number.parse::<f64>().is_ok() && (UNITS.contains(&unit) || is_exponent)
+}
+
+/// The numbers of a version with `N` parts.
+pub fn numbers<const N: usize>(version: &str) -> Option<[u32; N]> {
+    let number = |part: &str| part.parse().ok().filter(|number: &u32| number.to_string() == part);
+    version.split('.').map(number).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
+/// The 36 of `1.36`.
+pub fn minor(version: &str) -> Option<u32> {
+    numbers(version).and_then(|[major, minor]| (major == 1).then_some(minor))
+}
+
+pub struct Arn<'a> {
+    pub partition: &'a str,
+    pub service: &'a str,
+    pub region: &'a str,
+    pub account: &'a str,
+    pub resource: &'a str,
+}
+
+impl<'a> Arn<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let mut parts = text.strip_prefix("arn:")?.splitn(5, ':');
+        Some(Self {
+            partition: parts.next()?,
+            service: parts.next()?,
+            region: parts.next()?,
+            account: parts.next()?,
+            resource: parts.next()?,
+        })
+    }
+}
+
+/// The items whose key an earlier one has too, with their places in the list.
+pub fn repeats<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> impl Iterator<Item = (usize, &T)> {
+    let mut seen = BTreeSet::new();
+    items.iter().enumerate().filter(move |(_, item)| !seen.insert(key(item)))
+}
+
+/// `a, b and c`.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "none".to_owned(),
+    }
+}
