@@ -1,30 +1,21 @@
 //! The `eksmith` command.
 
-#[cfg(feature = "deploy")]
-mod aws;
-
 mod cli;
-
-#[cfg(feature = "deploy")]
-mod deploy;
-
-#[cfg(feature = "deploy")]
-mod destroy;
-
 mod failure;
-
 mod import;
-
-#[cfg(feature = "deploy")]
-mod kube;
-
-#[cfg(feature = "deploy")]
-mod lookup;
-
 mod report;
-
 mod source;
 
+#[cfg(feature = "deploy")]
+mod aws;
+#[cfg(feature = "deploy")]
+mod deploy;
+#[cfg(feature = "deploy")]
+mod destroy;
+#[cfg(feature = "deploy")]
+mod kube;
+#[cfg(feature = "deploy")]
+mod lookup;
 #[cfg(feature = "deploy")]
 mod status;
 

@@ -3,41 +3,29 @@
 mod args;
 mod check;
 mod completions;
+mod diff;
+mod explain;
+mod graph;
+mod import;
 mod init;
 mod synth;
 
 #[cfg(feature = "deploy")]
 mod deploy;
-
 #[cfg(feature = "deploy")]
 mod destroy;
-
-mod diff;
-
-// slot: explain
-
-mod graph;
-
-mod import;
-
 #[cfg(feature = "deploy")]
 mod janitor;
-
 #[cfg(feature = "deploy")]
 pub mod kubeconfig;
-
 #[cfg(feature = "deploy")]
 mod lock;
-
 #[cfg(feature = "deploy")]
 mod roll;
-
 #[cfg(feature = "deploy")]
 mod status;
-
 #[cfg(feature = "deploy")]
 mod target;
-
 #[cfg(feature = "deploy")]
 mod token;
 
@@ -119,7 +107,9 @@ enum Command {
     /// Convert another tool's description of a cluster into a config
     Import(import::Args),
 
-    // slot: explain
+    /// Say why a rule refuses something, and how to mend it
+    Explain(explain::Args),
+
     /// Print the config's JSON Schema
     Schema,
 
@@ -133,39 +123,28 @@ pub fn run() -> Result<ExitCode> {
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Synth(args) => synth::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Schema => print_json(&config::schema()).map(|()| ExitCode::SUCCESS),
         Command::Completions(args) => completions::run(args),
-
-        Command::Diff(args) => diff::run(args),
-
-        Command::Graph(args) => graph::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Lock(args) => lock::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Deploy(args) => deploy::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Roll(args) => roll::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Status(args) => status::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Kubeconfig(args) => kubeconfig::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Token(args) => token::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Destroy(args) => destroy::run(args),
-
         #[cfg(feature = "deploy")]
         Command::Janitor(args) => janitor::run(args),
-
-        Command::Import(args) => import::run(args),
-        // slot: explain
     }
 }
 

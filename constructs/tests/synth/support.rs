@@ -34,7 +34,7 @@ pub fn locked(yaml: &str, mut lock: Lock) -> Made {
     }
 }
 
-fn answer(question: Question, lock: &mut Lock) {
+pub fn answer(question: Question, lock: &mut Lock) {
     let zones = |letters: &str| {
         letters.chars().map(|letter| format!("us-west-2{letter}")).collect::<Vec<_>>()
     };

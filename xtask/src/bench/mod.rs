@@ -9,6 +9,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use crate::binary::Binary;
 use crate::in_repository;
 use measure::{Cost, median, succeed};
 
@@ -16,12 +17,11 @@ use measure::{Cost, median, succeed};
 const RUNS: usize = 21;
 const CDK_RUNS: usize = 5;
 
-/// Times `synth` and `diff` against the AWS CDK, and a Rust program's build. Needs Node.js
+/// Time `synth` and `diff` against the AWS CDK, and a Rust program's build. Needs Node.js
 #[derive(clap::Args)]
 pub struct Bench {
-    /// The eksmith to measure [default: a release build]
-    #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
 
     /// Leave out the Rust program, whose cold build takes a minute or more
     #[arg(long)]
@@ -42,7 +42,7 @@ enum Bound {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let binary = crate::binary(self.binary, "release")?;
+        let binary = self.binary.or_release()?;
         let folder = in_repository("target/bench");
         let cdk = install_cdk(&folder)?;
         let eksmith = |args: &[&str]| {

@@ -26,11 +26,15 @@ Every key of `eksmith.yaml`. In Rust, each is a method of the same name in snake
 [Writing a config](yaml.md) says how the file is read.";
 
 /// Each page, by its path in the repository.
-pub fn generate(eksmith: &Path) -> Result<[(&'static str, String); 2]> {
+pub fn generate(eksmith: &Path) -> Result<[(&'static str, String); 3]> {
     let mut commands = format!("{NOTICE}\n\n# Commands\n\n{COMMANDS_INTRO}\n");
     describe_command(&mut commands, eksmith, &[])?;
     let schema = serde_json::from_str(&output(eksmith, &["schema"])?)?;
-    Ok([("docs/commands.md", commands), ("docs/config.md", config_page(&schema)?)])
+    Ok([
+        ("docs/commands.md", commands),
+        ("docs/config.md", config_page(&schema)?),
+        ("docs/rules.md", format!("{NOTICE}\n\n{}", eksmith_constructs::rules::reference())),
+    ])
 }
 
 fn output(eksmith: &Path, args: &[&str]) -> Result<String> {
