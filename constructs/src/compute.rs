@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::node_group::GroupPlan;
 use crate::node_pool::PoolPlan;
 use crate::scope::{Plan, Scope};
-use crate::{Cluster, Effect, PoolType, RunOn, Taint};
+use crate::{Cluster, Effect, Karpenter, NodeGroup, PoolType, RunOn, Taint};
 
 /// The taint that CoreDNS and Karpenter tolerate by themselves.
 const CRITICAL_ONLY: &str = "CriticalAddonsOnly";
@@ -28,13 +28,6 @@ impl<'a> Compute<'a> {
     pub fn best(cluster: &Cluster, plan: &'a Plan) -> Option<Self> {
         let karpenter_runs =
             cluster.karpenter.on().is_some_and(|karpenter| karpenter.run_on == RunOn::Fargate);
-        let groups = plan
-            .groups
-            .iter()
-            .filter(|plan| {
-                plan.group.size.initial() > 0 && !plan.group.launch_template.family().is_windows()
-            })
-            .map(|plan| Self::Group(plan));
         let built_in = cluster
             .auto_mode
             .on()
@@ -48,12 +41,24 @@ impl<'a> Compute<'a> {
                     && !plan.pool.launch_template.family().is_windows()
             })
             .map(|plan| Self::Pool(plan));
-        let fargate = plan
-            .fargate_profiles
-            .iter()
-            .any(|profile| profile.takes_all_of("kube-system"))
-            .then_some(Self::Fargate);
-        groups.chain(built_in).chain(pools).chain(fargate).min_by_key(|compute| compute.drawbacks())
+        let fargate = plan.fargate_takes("kube-system").then_some(Self::Fargate);
+        let all = Self::groups(plan).chain(built_in).chain(pools).chain(fargate);
+        all.min_by_key(|compute| compute.drawbacks())
+    }
+
+    /// The best place for Karpenter, whose chart keeps it off every pool's nodes, Auto Mode's too.
+    pub fn for_karpenter(karpenter: &Karpenter, plan: &'a Plan) -> Option<Self> {
+        if karpenter.run_on == RunOn::Fargate || plan.fargate_takes(karpenter.own_namespace()) {
+            return Some(Self::Fargate);
+        }
+        Self::groups(plan).min_by_key(|compute| compute.drawbacks())
+    }
+
+    fn groups(plan: &'a Plan) -> impl Iterator<Item = Self> {
+        let can_host = |group: &NodeGroup| {
+            group.size.initial() > 0 && !group.launch_template.family().is_windows()
+        };
+        plan.groups.iter().filter(move |plan| can_host(&plan.group)).map(|plan| Self::Group(plan))
     }
 
     fn drawbacks(self) -> [bool; 4] {

@@ -10,13 +10,15 @@ use crate::node_group::GroupPlan;
 use crate::node_pool::PoolPlan;
 use crate::scope::{Construct, Lineage, Need, Plan, Scope};
 use crate::settings::{Data, Switch, settings};
-use crate::{Chart, Cluster, Family, Path, PoolType, Taint};
+use crate::{Chart, Cluster, Family, Path, PoolType, Taint, region};
+
+const EFA_CHART: &str = "aws-efa-k8s-device-plugin";
 
 settings! {
     /// Each plugin is installed when a group or pool has its device and that image lacks it;
     /// `false` leaves it out.
     optional struct DevicePlugins {
-        /// The plugin for `vpc.amazonaws.com/efa`, which no image has.
+        /// The plugin for `vpc.amazonaws.com/efa`, which Auto Mode has.
         efa: Switch<DevicePlugin>,
         /// The plugin for `nvidia.com/gpu`, which Bottlerocket and Auto Mode have.
         nvidia: Switch<DevicePlugin>,
@@ -60,7 +62,7 @@ impl<'a> Users<'a> {
         Self::find(
             plan,
             |group| group.group.launch_template.efa.is_on(),
-            |pool| pool.pool.launch_template.efa.is_on(),
+            |pool| pool.kind == PoolType::Karpenter && pool.pool.launch_template.efa.is_on(),
         )
     }
 
@@ -122,7 +124,8 @@ impl<'a> Users<'a> {
 
 impl DevicePlugins {
     /// Each plugin that is needed: its key, its settings, and its maker's chart with our values.
-    fn needed(&self, plan: &Plan) -> Vec<(&'static str, &Switch<DevicePlugin>, Chart)> {
+    fn needed(&self, scope: &Scope<'_>) -> Vec<(&'static str, &Switch<DevicePlugin>, Chart)> {
+        let plan = &scope.plan;
         let (efa, nvidia, neuron) = (
             Users::of_efa(plan),
             Users::of(Accelerator::Nvidia, plan),
@@ -131,14 +134,23 @@ impl DevicePlugins {
         let efa_chart = efa.exist().then(|| {
             // The chart's own list of instance types would miss new ones.
             let nodes = json!({"keys": [EFA_LABEL], "values": ["true"]});
-            Chart::new("aws-efa-k8s-device-plugin", "aws-efa-k8s-device-plugin")
-                .repository("https://aws.github.io/eks-charts")
-                .values(json!({"supportedInstanceLabels": nodes, "tolerations": efa.tolerations}))
+            let mut values = json!({"supportedInstanceLabels": nodes, "tolerations": efa.tolerations});
+            // Its own registry is us-west-2's, which other partitions and VPC endpoints cannot reach.
+            if let Some(registry) = region::addon_registry(&scope.cluster.region) {
+                values["image"]["repository"] = json!(format!("{registry}/eks/{EFA_CHART}"));
+            }
+            Chart::new(EFA_CHART, EFA_CHART).repository("https://aws.github.io/eks-charts").values(values)
         });
         let nvidia_chart = nvidia.exist().then(|| {
+            let values = json!({
+                "affinity": nvidia.nvidia_affinity(),
+                // Otherwise each pod that asks for a GPU is given every EFA too.
+                "mofedEnabled": false,
+                "tolerations": nvidia.tolerations,
+            });
             Chart::new("nvidia-device-plugin", "nvidia-device-plugin")
                 .repository("https://nvidia.github.io/k8s-device-plugin")
-                .values(json!({"affinity": nvidia.nvidia_affinity(), "tolerations": nvidia.tolerations}))
+                .values(values)
         });
         let neuron_chart = neuron.exist().then(|| {
             // The chart's problem detector needs a role, and is not the plugin.
@@ -190,7 +202,7 @@ impl Construct for DevicePlugins {
         if !scope.is_slot(self, Some(&scope.cluster.device_plugins)) {
             return;
         }
-        for (key, switch, makers) in self.needed(&scope.plan) {
+        for (key, switch, makers) in self.needed(scope) {
             let chart = switch.on().cloned().unwrap_or_default().customize(makers);
             let path = self.path().key(key);
             let needs = [

@@ -147,7 +147,8 @@ fn subnets(path: &Path, choice: Option<&Subnets>, scope: &mut Scope<'_>) -> Vec<
             scope.facts.place(path, &zones);
         }
     }
-    let subnets =
+    let mut subnets =
         network.select(path, choice.or(Some(&Subnets::Private)), &zones, &mut scope.facts);
+    network.keep_first_subnets(path, choice, &mut subnets, &mut scope.facts);
     subnets.into_iter().map(|subnet| subnet.id).collect()
 }

@@ -26,7 +26,7 @@ use tokio::sync::OnceCell;
 
 use credentials::Renewing;
 pub use error::{AwsError, During};
-pub use wait::{TimedOut, Wait};
+pub use wait::Wait;
 
 /// If half of all attempts fail, one call in a million does.
 const ATTEMPTS: u32 = 20;

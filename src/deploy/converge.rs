@@ -15,6 +15,7 @@ use super::group::Nodes;
 use super::progress::Task;
 use super::revision::{Revision, entries};
 use super::run::Run;
+use super::session::Session;
 use super::stack::{ChangeSet, Loss, Overtaken};
 use super::timings::Outcome;
 use super::{split, tags};
@@ -111,7 +112,8 @@ impl Convergence<'_> {
     async fn attempt(&self) -> Result<Outcome> {
         let (session, name) = (self.run.plan.session, &self.stack.stack_name);
         let Some(stack) = session.stacks.recover(&session.cluster, name, self.task).await? else {
-            return self.create().await.map(|()| Outcome::Created);
+            let created = self.create().await.map_err(|error| blame_late_logs(error, session));
+            return created.map(|()| Outcome::Created);
         };
         let held = Held::read(session, stack).await?;
         let wanted = self.wanted(Some(&held.revision))?;
@@ -147,15 +149,24 @@ impl Convergence<'_> {
     }
 
     /// A size in the template would be sent with each update of the group, and undo an
-    /// autoscaler's work. Leaving it out keeps the live one, so each update first takes it out.
+    /// autoscaler's work. Leaving it out keeps the live one, so each update first takes it out:
+    /// in a pass of its own, as a rollback would send it again.
     async fn update_group(&self, group: &Group, old: &Held, mut wanted: Revision) -> Result<()> {
         let nodes = Nodes::of(self.run.plan.session, group, &old.stack)?;
+        let mut sizeless = old.revision.clone();
+        self.set_size(&mut sizeless, None);
+        sizeless.parameters.retain(|name, _| old.revision.parameters.contains_key(name));
+        if sizeless != old.revision {
+            self.apply(std::slice::from_ref(&sizeless)).await?;
+        }
+        // Auto Scaling would otherwise act on the update before the new suspensions hold.
+        nodes.reconcile_processes().await?;
         let live = nodes.live().await?;
         let size = live.desired.min(group.max).max(group.min);
         self.set_size(&mut wanted, (size != live.desired).then_some(size));
         set_held_version(&mut wanted, live.version.as_deref().unwrap_or_default());
         let mut passes = match &live.version {
-            Some(version) => split::managed_group(&old.revision, &wanted, version),
+            Some(version) => split::managed_group(&sizeless, &wanted, version),
             None => vec![wanted.clone()],
         };
 
@@ -175,8 +186,12 @@ impl Convergence<'_> {
         } else if !group.managed {
             nodes.shrink(self.task).await?;
         }
-        self.execute(first, &passes[0]).await?;
-        self.apply(&passes[1..]).await
+        let rounds = nodes.rounds_of_a_roll(&live);
+        self.execute(first.map(|set| set.in_rounds(rounds)), &passes[0]).await?;
+        for pass in &passes[1..] {
+            self.execute(self.prepare(pass).await?.map(|set| set.in_rounds(rounds)), pass).await?;
+        }
+        Ok(())
     }
 
     async fn apply(&self, passes: &[Revision]) -> Result<()> {
@@ -258,6 +273,16 @@ impl Convergence<'_> {
             .borrow_mut()
             .insert(self.step.to_owned(), Held { stack, revision: revision.clone() });
     }
+}
+
+/// EKS may make a destroyed cluster's log group again, to deliver its last lines.
+fn blame_late_logs(error: anyhow::Error, session: &Session) -> anyhow::Error {
+    let (said, group) = (format!("{error:#}"), format!("/aws/eks/{}/cluster", session.cluster));
+    if !(said.contains(&group) && said.contains("already exists")) {
+        return error;
+    }
+    let command = format!("aws logs delete-log-group --log-group-name {group}");
+    refusal(said, format!("if an earlier cluster of this name left it, run `{command}`"))
 }
 
 /// Does nothing to a group that is not rolled by hand.

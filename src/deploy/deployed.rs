@@ -30,6 +30,8 @@ pub struct Deployed {
     pub assembly: Assembly,
     /// By step, in whatever state.
     pub stacks: BTreeMap<String, Held>,
+    /// Whether EKS has a cluster of this name that eksmith did not make.
+    pub(super) has_namesake: bool,
     pub(super) direct: Vec<Found>,
     pub(super) outputs: Outputs,
     pub(super) creator: Option<Creator>,
@@ -71,7 +73,8 @@ impl Deployed {
         let settings = Settings::read(listed.values());
         let exists = listed.contains_key(CLUSTER_STEP);
         let read = async |(step, stack)| anyhow::Ok((step, Held::read(session, stack).await?));
-        let (stacks, direct, inside): (BTreeMap<String, Held>, _, _) = tokio::try_join!(
+        let (control_plane, stacks, direct, inside): (_, BTreeMap<String, Held>, _, _) = tokio::try_join!(
+            session.aws.describe_cluster(&session.cluster),
             stream::iter(listed).map(read).buffer_unordered(READERS).try_collect(),
             async {
                 if settings.direct_api.is_some() {
@@ -100,8 +103,15 @@ impl Deployed {
         let mut assembly = Assembly::default();
         assembly.format = wanted.format;
         assembly.cluster = identity(&wanted.cluster, &stacks, settings);
+        let has_namesake =
+            control_plane.as_ref().is_some_and(|it| !tags::marks(it.tags(), &session.cluster));
+        // No template may hold it, and EKS upgrades a cluster whose support has ended by itself.
+        if let Some(version) = control_plane.and_then(|it| it.version).filter(|_| !has_namesake) {
+            assembly.cluster.version = version;
+        }
+        let stale = StaleInputs::new();
         let mut deployed =
-            Self { assembly, stacks, direct, outputs, creator, inside, stale: StaleInputs::new() };
+            Self { assembly, stacks, has_namesake, direct, outputs, creator, inside, stale };
         deployed.add_stacks(wanted)?;
         deployed.add_direct_calls(wanted);
         deployed.add_inside(wanted);
@@ -251,7 +261,7 @@ pub(super) fn is_inside(step: &Step) -> bool {
 
 fn identity(wanted: &Identity, stacks: &BTreeMap<String, Held>, settings: Settings) -> Identity {
     let mut identity = wanted.clone();
-    let Some(Held { stack, revision }) = stacks.get(CLUSTER_STEP).or(stacks.values().next()) else {
+    let Some(Held { stack, .. }) = stacks.get(CLUSTER_STEP).or(stacks.values().next()) else {
         return identity;
     };
     identity.tags = tags::users_own(&stack.tags);
@@ -263,12 +273,6 @@ fn identity(wanted: &Identity, stacks: &BTreeMap<String, Held>, settings: Settin
     }
     if let (Some(api), Some(wanted)) = (&mut identity.direct_api, &wanted.direct_api) {
         api.headers.clone_from(&wanted.headers);
-    }
-    let cluster = revision.resources_of(super::split::CLUSTER_TYPE).next();
-    if let Some(version) =
-        cluster.and_then(|(_, cluster)| cluster["Properties"]["Version"].as_str())
-    {
-        identity.version = version.to_owned();
     }
     identity
 }

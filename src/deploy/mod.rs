@@ -18,6 +18,7 @@ mod prune;
 mod revision;
 pub mod run;
 pub mod session;
+mod skew;
 mod split;
 pub mod stack;
 pub mod tags;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use aws_sdk_cloudformation::types::StackStatus;
 use eksmith_constructs::Diagnostic;
 use eksmith_constructs::assembly::{Action, Assembly, CLUSTER_STEP, Input, Output, Step};
-use eksmith_constructs::diff::{Diff, Effect};
+use eksmith_constructs::diff::{Change, Diff, Effect};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::converge::wanted_revision;
@@ -15,7 +15,7 @@ use super::group::Nodes;
 use super::revision::mentions;
 use super::session::Session;
 use super::stack::is_spent;
-use super::{direct, tags};
+use super::{direct, skew, tags};
 use crate::failure::{refusal, warn};
 use crate::source::diagnostics::count;
 
@@ -70,6 +70,7 @@ impl<'a> Plan<'a> {
         ];
         plan.diff.refusals.extend(refusals.into_iter().flatten());
         if plan.diff.refusals.is_empty() {
+            plan.check_skew().await?;
             plan.chores = plan.find_chores().await?;
             plan.warn_of_fixed_tags();
         }
@@ -161,14 +162,7 @@ impl<'a> Plan<'a> {
         });
         stream::iter(checks).buffer_unordered(READERS).try_for_each(async |_| Ok(())).await?;
 
-        let is_ours = match self.wanted.cluster.direct_api {
-            Some(_) => !self.deployed.direct.is_empty(),
-            None => self.deployed.stacks.contains_key(CLUSTER_STEP),
-        };
-        if !is_ours && self.diff.refusals.is_empty() && let Some(cluster) = session.aws.describe_cluster(&session.cluster).await?
-            // Another deploy may have begun it since the stacks were listed.
-            && !tags::marks(cluster.tags(), &session.cluster)
-        {
+        if self.deployed.has_namesake {
             bail!(refusal(
                 format!(
                     "EKS already has a cluster called {}, which eksmith did not make",
@@ -178,6 +172,14 @@ impl<'a> Plan<'a> {
             ));
         }
         Ok(())
+    }
+
+    async fn check_skew(&self) -> Result<()> {
+        let (from, to) = (&self.deployed.assembly.cluster.version, &self.wanted.cluster.version);
+        if from == to || !matches!(self.deployed.inside, Inside::Read(_)) {
+            return Ok(());
+        }
+        skew::check(&crate::kube::nodes::list(self.session.kube().await?, "").await?, from, to)
     }
 
     /// Each deployed stack, with each output that it was given.
@@ -201,14 +203,18 @@ impl<'a> Plan<'a> {
         let replaced = self.diff.changes.iter().filter(|change| change.action == Effect::Replace);
         let refusals = replaced.filter_map(|change| {
             let outputs = &self.deployed.stacks.get(&change.step)?.revision.template["Outputs"];
-            let uses = self.uses().filter(|(_, from)| from.step == change.step && mentions(&outputs[&from.output]).contains(&&*change.id));
+            let Change { step, id, .. } = change;
+            let uses = self.uses().filter(|(_, from)| {
+                from.step == *step && mentions(&outputs[&from.output]).contains(&id.as_str())
+            });
             let users: BTreeSet<_> = uses.map(|(user, _)| user.as_str()).collect();
-            (!users.is_empty()).then_some(())?;
+            let users = Some(Vec::from_iter(users).join(", ")).filter(|list| !list.is_empty())?;
             Some(Diagnostic::error(
                 "replacement-in-use",
-                self.wanted.steps.get(&change.step)?.path.clone(),
-                format!("this replaces {}/{}, which is in use by {}", change.step, change.id, Vec::from_iter(users).join(", ")),
-                "remove what uses it in one deploy and add that back in the next, or add the new one under another name",
+                self.wanted.steps.get(step)?.path.clone(),
+                format!("this replaces {step}/{id}, which is in use by {users}"),
+                "remove what uses it in one deploy and add that back in the next, \
+                 or add the new one under another name",
             ))
         });
         refusals.collect()

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use eksmith_constructs::assembly::{Action, Group, Step, WaitForNodes};
+use eksmith_constructs::assembly::{Action, GROUP_RESOURCE, Group, Step, WaitForNodes};
 use tokio::sync::OnceCell;
 
 use super::converge::set_held_version;
@@ -144,7 +144,14 @@ pub async fn roll(session: &Session, group: &Group, held: &Held, task: &Task) ->
     let Held { stack, revision: old } = Held::read(session, stack).await?;
     let mut new = old.clone();
     set_held_version(&mut new, "");
-    let before = nodes.live().await?.version;
+    let before = nodes.live().await?;
+    let capacity = &old.template["Resources"][GROUP_RESOURCE]["Properties"]["CapacityType"];
+    if capacity == "CAPACITY_BLOCK" && before.desired > 0 {
+        return Err(refusal(
+            "EKS rolls a group on a capacity block only while it has no nodes",
+            "deploy it with `size: 0`, roll it, and deploy it with its size again",
+        ));
+    }
     if new != old
         && let Some(set) =
             session.stacks.prepare(&session.cluster, &stack.name, Some(&stack), &new).await?
@@ -153,9 +160,9 @@ pub async fn roll(session: &Session, group: &Group, held: &Held, task: &Task) ->
             session.stacks.discard(set).await?;
             anyhow::bail!("CloudFormation would replace {}, which only `deploy` may do", loss.id);
         }
-        session.stacks.execute(set, task).await?;
+        session.stacks.execute(set.in_rounds(nodes.rounds_of_a_roll(&before)), task).await?;
     }
-    let rolled = nodes.live().await?.version != before;
+    let rolled = nodes.live().await?.version != before.version;
     if rolled {
         nodes.wait(task).await?;
     }

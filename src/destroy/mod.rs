@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::aws::Wait;
 use crate::deploy::direct;
 use crate::deploy::graph::Graph;
 use crate::deploy::progress::{Progress, Task};
@@ -24,7 +25,7 @@ use crate::kube::{self, Kube};
 use order::{API_CLUSTER, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS};
 use survey::Part;
 pub use survey::Survey;
-use sweep::Sweeper;
+use sweep::{RELEASE_LIMIT, Sweeper};
 
 /// How long the cluster's API server may take to answer at all.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -125,7 +126,16 @@ impl<'a> Destruction<'a> {
         let aws = &self.survey.aws;
         let outliving = kept::outliving(aws, part).await?;
         let mut attempt = 1;
+        let mut release = None;
         while let Err(failure) = self.delete_while_sweeping(part, task).await {
+            // Auto Mode's instance profile holds its node role for a while after the cluster goes.
+            if format!("{failure:#}").contains("instance profile") {
+                let limit = self.limit.min(RELEASE_LIMIT);
+                let wait = release.get_or_insert_with(|| Wait::new("an instance profile", limit));
+                if wait.pause("").await.is_ok() {
+                    continue;
+                }
+            }
             let may_pass = attempt < ATTEMPTS && kept::failed_to_delete(aws, part).await?;
             // A first failure may be a dependency that has since gone by itself.
             if !(may_pass && (self.sweeper.loose_ends(task).await?.removed_any || attempt == 1)) {

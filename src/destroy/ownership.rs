@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use aws_sdk_ec2::types::{
     Filter, Instance, LaunchTemplate, NetworkInterface, OperatorResponse, SecurityGroup, Tag,
-    Volume,
+    Volume, VpcEndpoint,
 };
 use eksmith_constructs::assembly::CLUSTER_TAG;
 
@@ -92,7 +92,17 @@ impl Owner {
         let name = group.group_name().unwrap_or_default();
         let by_a_controller = ["k8s-", "eks-cluster-sg-"].iter().any(|it| name.starts_with(it));
         let is_held = tag(group.tags(), STACK_TAG).is_some();
-        by_a_controller && !is_held && self.is_named_in(group.tags(), group.vpc_id())
+        let by_guard_duty = name.starts_with("GuardDutyManagedSecurityGroup-")
+            && group.vpc_id().is_some_and(|vpc| self.own_vpcs.contains(vpc));
+        let is_named = by_a_controller && self.is_named_in(group.tags(), group.vpc_id());
+        !is_held && (is_named || by_guard_duty)
+    }
+
+    /// The one that GuardDuty made for the cluster's agents, in a VPC that is about to go.
+    pub fn owns_endpoint(&self, endpoint: &VpcEndpoint) -> bool {
+        endpoint.service_name().is_some_and(|name| name.contains(".guardduty-data"))
+            && endpoint.vpc_id().is_some_and(|vpc| self.own_vpcs.contains(vpc))
+            && tag(endpoint.tags(), STACK_TAG).is_none()
     }
 
     /// Volumes are only listed, so any mention will do.

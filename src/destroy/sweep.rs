@@ -14,7 +14,7 @@ use crate::deploy::progress::Task;
 use crate::failure::refusal;
 
 /// How long AWS may take to release the interfaces of what has been deleted.
-const RELEASE_LIMIT: Duration = Duration::from_secs(10 * 60);
+pub const RELEASE_LIMIT: Duration = Duration::from_secs(10 * 60);
 const INSTANCES_PER_CALL: usize = 100;
 
 pub struct Sweeper<'a> {
@@ -62,7 +62,7 @@ impl<'a> Sweeper<'a> {
 
     /// With the control plane gone, leaves nothing of the cluster's. Says whether there was any.
     pub async fn everything(&self, task: &Task) -> Result<bool> {
-        let mut removed_any = self.nodes(task).await?;
+        let mut removed_any = self.nodes(task).await? | self.guard_duty_endpoints(task).await?;
         let limit = self.limit.min(RELEASE_LIMIT);
         let mut wait = Wait::new("the cluster's leftovers to be released", limit);
         loop {
@@ -114,6 +114,25 @@ impl<'a> Sweeper<'a> {
             swept.note(format!("the security group {id}"), deleted, task)?;
         }
         Ok(swept)
+    }
+
+    /// GuardDuty adds one to each VPC with a cluster, and it keeps that VPC from being deleted.
+    async fn guard_duty_endpoints(&self, task: &Task) -> Result<bool> {
+        let vpcs: Vec<&str> = self.owner.own_vpcs.iter().map(String::as_str).collect();
+        let endpoints = ec2::matching("vpc-id", &vpcs, |filter| {
+            let call = self.aws.ec2.describe_vpc_endpoints().filters(filter);
+            call.into_paginator().items().send().try_collect()
+        });
+        let mut endpoints = endpoints.await.during("ec2:DescribeVpcEndpoints")?;
+        endpoints.retain(|endpoint| self.owner.owns_endpoint(endpoint));
+        let mut swept = Swept::default();
+        for id in endpoints.iter().filter_map(|endpoint| endpoint.vpc_endpoint_id()) {
+            // One that stays shows in the wait for its security group.
+            let call = self.aws.ec2.delete_vpc_endpoints().vpc_endpoint_ids(id);
+            let deleted = call.send().await.during("ec2:DeleteVpcEndpoints");
+            swept.note(format!("GuardDuty's endpoint {id}"), deleted, task)?;
+        }
+        Ok(swept.removed_any)
     }
 
     async fn terminate_instances(&self, task: &Task) -> Result<bool> {

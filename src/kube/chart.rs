@@ -1,6 +1,7 @@
 //! Installs, upgrades and removes Helm releases.
 
 use std::path::{Component, Path};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use eksmith_constructs::assembly::{Action, ChartSource, Release};
@@ -16,6 +17,8 @@ use super::readiness::{Located, unready};
 use super::record::Record;
 use super::task::Task;
 use super::{Kube, Outputs, fill};
+
+const WEBHOOK_LIMIT: Duration = Duration::from_secs(5 * 60);
 
 /// The label on each revision that says which chart and values it was made from.
 const DIGEST_LABEL: &str = "eksmith/digest";
@@ -121,7 +124,15 @@ impl<'a> Chart<'a> {
         arguments.extend(["--", release, chart]);
 
         (task.progress)(&format!("installing {}", subject(self.release)));
-        let Err(error) = helm.run(&arguments).await else { return Ok(()) };
+        // A chart beside this one may have registered a webhook whose pods are still starting.
+        let mut wait = task.within(WEBHOOK_LIMIT).wait_for("a webhook to answer");
+        let error = loop {
+            let Err(error) = helm.run(&arguments).await else { return Ok(()) };
+            let said = error.to_string();
+            if !said.contains("failed calling webhook") || wait.pause(said).await.is_err() {
+                break error;
+            }
+        };
         // Helm says only that it timed out.
         match self.unready(&helm).await {
             Ok(reasons) if !reasons.is_empty() => Err(anyhow!("{error}\n{}", summary(&reasons))),

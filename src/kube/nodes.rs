@@ -17,6 +17,8 @@ use super::{Kube, Progress, Unreachable};
 
 /// The label that names its pool on a node and on its claim.
 pub const POOL_LABEL: &str = "karpenter.sh/nodepool";
+/// Load balancers stop sending traffic through a node with this label.
+const OUT_OF_SERVICE_LABEL: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -27,6 +29,8 @@ pub struct Node {
     /// Why it is not ready.
     pub reason: Option<String>,
     pub cordoned: bool,
+    /// Its kubelet's version.
+    pub kubelet: String,
     pub labels: BTreeMap<String, String>,
 }
 
@@ -43,6 +47,7 @@ impl From<&Json> for Node {
             ready,
             reason: (!ready).then(|| reason.unwrap_or("its kubelet has not reported").to_owned()),
             cordoned: node["spec"]["unschedulable"] == true,
+            kubelet: text(&node["status"]["nodeInfo"]["kubeletVersion"]).to_owned(),
             labels: labels.map(|(key, value)| (key.clone(), text(value).to_owned())).collect(),
         }
     }
@@ -95,7 +100,8 @@ pub async fn uncordon(kube: &Kube, node: &str) -> Result<()> {
 }
 
 async fn set_unschedulable(kube: &Kube, node: &str, unschedulable: bool) -> Result<()> {
-    let patch = json!({"spec": {"unschedulable": unschedulable}});
+    let labels = json!({OUT_OF_SERVICE_LABEL: unschedulable.then_some("true")});
+    let patch = json!({"metadata": {"labels": labels}, "spec": {"unschedulable": unschedulable}});
     kube.patch(&format!("/api/v1/nodes/{}", escape(node)), &patch).await.map(drop)
 }
 
@@ -103,12 +109,16 @@ async fn set_unschedulable(kube: &Kube, node: &str, unschedulable: bool) -> Resu
 pub async fn drain(kube: &Kube, node: &str, limit: Duration, progress: Progress<'_>) -> Result<()> {
     cordon(kube, node).await?;
     let mut wait = Task::new(kube, limit, progress).wait_for(format!("{node} to drain"));
+    // A pod that tolerates the cordon may be replaced on this very node, again and again.
+    let uid = |pod: &Json| pod["metadata"]["uid"].clone();
+    let first: Vec<Json> = movable_pods(kube, node).await?.iter().map(uid).collect();
     loop {
         let mut blocked = Vec::new();
         let mut leaving = Vec::new();
-        for pod in movable_pods(kube, node).await? {
-            let id = format!("pod {}/{}", text(&pod["metadata"]["namespace"]), name(&pod));
-            match evict(kube, &pod).await.with_context(|| format!("cannot evict {id}"))? {
+        let pods = movable_pods(kube, node).await?;
+        for pod in pods.iter().filter(|pod| first.contains(&uid(pod))) {
+            let id = format!("pod {}/{}", text(&pod["metadata"]["namespace"]), name(pod));
+            match evict(kube, pod).await.with_context(|| format!("cannot evict {id}"))? {
                 Some(obstacle) => blocked.push(format!("{id} cannot be evicted: {obstacle}")),
                 None => leaving.push(format!("{id} is stopping")),
             }

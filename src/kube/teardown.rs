@@ -50,12 +50,18 @@ pub async fn empty_cluster(
                     notes.push(format!("left {step} to go with the cluster: {error:#}"));
                 }
             }
+            // An operator may have made them again before it went.
+            let remade = load_balanced(kube).await?.into_iter();
+            let remade = remade.filter(|it| !is_terminating(&it.live)).collect();
+            notes.extend(delete(task, "load balancers", remade).await?);
         }
         if has_pools {
             notes.extend(kept_volumes(task).await?);
             notes.extend(delete_pools(task).await?);
         }
     }
+    let remade = load_balanced(kube).await?.into_iter().filter(|it| !is_terminating(&it.live));
+    notes.extend(remade.map(|it| format!("the load balancer of {}, which was made again", it.key)));
     Ok(notes)
 }
 

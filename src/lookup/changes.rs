@@ -66,7 +66,7 @@ pub fn between(old: &Lock, new: &Lock, asked: &[Asked]) -> Vec<Change> {
         |lock| &lock.reservations,
         |it| format!("{} ({} {} in {})", it.id, it.instances, it.instance_type, it.zone),
     );
-    changes.section("selections", |lock| &lock.selections, |types| listed(types, "no type"));
+    changes.section("selections", |lock| &lock.selections, |chosen| listed(chosen, "nothing"));
     changes.section(
         "subnets",
         |lock| &lock.subnets,

@@ -71,6 +71,7 @@ fn forget_under(path: &Path, asked: &[Asked], earlier: &Lock, lock: &mut Lock) -
     if names_a_group {
         lock.placements.remove(path);
         lock.selections.remove(path);
+        lock.selections.remove(&path.key("subnets"));
     }
     for Asked { question, .. } in used {
         match question {

@@ -117,7 +117,7 @@ fn a_self_managed_group_has_load_balancers_metrics_and_suspended_processes() {
         .target_groups([arn])
         .classic_load_balancers(["legacy"])
         .metrics(GroupMetrics::new().names(["GroupMinSize"]))
-        .suspended_processes([ScalingProcess::AzRebalance]);
+        .suspended_processes([ScalingProcess::HealthCheck]);
     let made = with(group);
     made.resources(GROUP).assert_all(json!({
         "TargetGroupARNs": [arn],
@@ -125,7 +125,7 @@ fn a_self_managed_group_has_load_balancers_metrics_and_suspended_processes() {
         "MetricsCollection": [{"Granularity": "1Minute", "Metrics": ["GroupMinSize"]}],
     }));
     // CloudFormation has no property for it, so `deploy` finds it in the stack's metadata.
-    assert!(made.to_string().contains("- AZRebalance"));
+    assert!(made.to_string().contains("- AZRebalance") && made.to_string().contains("- HealthCheck"));
 }
 
 #[test]

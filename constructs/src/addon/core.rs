@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::compute::Compute;
 use crate::scope::{Need, Scope};
 use crate::settings::Data;
-use crate::{Identity, RunOn};
+use crate::{Identity, Path, RunOn};
 
 pub(crate) const VPC_CNI: &str = "vpc-cni";
 pub(crate) const COREDNS: &str = "coredns";
@@ -15,18 +15,25 @@ const KUBE_PROXY: &str = "kube-proxy";
 /// A node is not Ready without these. Any other add-on stays degraded until there is a node.
 pub(crate) const BEFORE_NODES: [&str; 3] = [VPC_CNI, KUBE_PROXY, POD_IDENTITY_AGENT];
 
-pub(super) fn needed(scope: &Scope<'_>) -> Vec<&'static str> {
+pub(super) fn needed(scope: &mut Scope<'_>) -> Vec<&'static str> {
     let (cluster, plan) = (scope.cluster, &scope.plan);
     let has_own_nodes = !plan.groups.is_empty() || cluster.karpenter.is_on();
     // Auto Mode's nodes have all of these built in.
     let has_daemons = has_own_nodes || !cluster.auto_mode.is_on();
     let has_pods = has_own_nodes || !plan.fargate_profiles.is_empty();
-    let can_run_dns = dns_is_on_fargate(scope) || Compute::first(scope).is_some();
+    // It cannot start without a node, but it must not go because a group may now shrink to none.
+    let section = Path::from("addons");
+    let had_dns = scope.facts.selection(&section).iter().any(|name| name == COREDNS);
+    let has_dns =
+        has_pods && (had_dns || dns_is_on_fargate(scope) || Compute::first(scope).is_some());
+    if has_dns {
+        scope.facts.select(&section, &[COREDNS.to_owned()]);
+    }
     [
         (VPC_CNI, has_daemons),
         (KUBE_PROXY, has_daemons),
         (POD_IDENTITY_AGENT, has_daemons && plan.uses(Identity::PodIdentity)),
-        (COREDNS, has_pods && can_run_dns),
+        (COREDNS, has_dns),
     ]
     .into_iter()
     .filter_map(|(name, is_needed)| is_needed.then_some(name))

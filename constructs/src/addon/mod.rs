@@ -5,7 +5,6 @@ mod known;
 
 pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
 use crate::cfn::{Stack, eks};
-use crate::compute::Compute;
 use crate::scope::{Construct, Need, Scope};
 use crate::settings::{Data, Map, Named, Switch, settings};
 use crate::value::{Expr, Text};
@@ -28,7 +27,8 @@ settings! {
         /// A role for its pods. Left out, the storage drivers and the CloudWatch agent get the one
         /// that they need, and the rest get none.
         role: Option<Role>,
-        /// How its pods get that role. Left out, by Pod Identity; with only Fargate, by IRSA.
+        /// How its pods get that role. Left out, by Pod Identity; where a Fargate profile takes its
+        /// whole namespace, by IRSA.
         identity: Option<Identity>,
         /// The service account that takes the role, as `NAMESPACE/NAME`. Left out, it is known for
         /// AWS's common add-ons.
@@ -97,7 +97,8 @@ impl Addon {
 
     fn add_role(&self, scope: &mut Scope<'_>, stack: &mut Stack, resource: &mut eks::Addon) {
         let Some(role) = self.full_role() else { return };
-        let on_fargate = matches!(Compute::first(scope), Some(Compute::Fargate));
+        let namespace = self.account().map_or("kube-system", |(namespace, _)| namespace);
+        let on_fargate = self.name != VPC_CNI && scope.plan.fargate_takes(namespace);
         let identity = self.identity.unwrap_or(if on_fargate {
             Identity::Irsa
         } else {

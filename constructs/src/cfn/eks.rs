@@ -16,7 +16,7 @@ resources! {
         compute_config: Option<ComputeConfig>,
         storage_config: Option<StorageConfig>,
         encryption_config: Vec<EncryptionConfig>,
-        logging: Option<Logging>,
+        logging: Logging,
         upgrade_policy: Option<UpgradePolicy>,
         zonal_shift_config: Option<Enabled>,
         control_plane_scaling_config: Option<ScalingTier>,
@@ -70,7 +70,7 @@ resources! {
     }
 
     struct ClusterLogging {
-        enabled_types: Vec<LogType>,
+        enabled_types: Option<Vec<LogType>>,
     }
 
     struct LogType {

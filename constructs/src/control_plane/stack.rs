@@ -28,6 +28,8 @@ pub(super) fn build(settings: &ControlPlane, scope: &mut Scope<'_>) {
         let log_group_name = format!("/aws/eks/{}/cluster", cluster.name);
         stack.add("LogGroup", services::LogGroup { log_group_name, retention_in_days })
     });
+    let enabled_types =
+        Some(log_types.iter().map(|log| eks::LogType { r#type: log.as_str() }).collect());
     let compute_config = auto_mode::compute_config(scope, &mut stack);
     let auto_mode = || compute_config.is_some().then_some(eks::Enabled { enabled: true });
     let subnets = subnets(settings, scope);
@@ -65,11 +67,8 @@ pub(super) fn build(settings: &ControlPlane, scope: &mut Scope<'_>) {
             provider: eks::Provider { key_arn },
             resources: vec!["secrets"],
         })),
-        logging: log_group.is_some().then(|| {
-            let enabled_types =
-                log_types.iter().map(|log| eks::LogType { r#type: log.as_str() }).collect();
-            eks::Logging { cluster_logging: eks::ClusterLogging { enabled_types } }
-        }),
+        // Always there, as CloudFormation refuses an update that takes it away.
+        logging: eks::Logging { cluster_logging: eks::ClusterLogging { enabled_types } },
         upgrade_policy: settings
             .support_type
             .map(|support| eks::UpgradePolicy { support_type: support.as_str().to_uppercase() }),

@@ -15,6 +15,12 @@ const LAUNCH_SETTINGS: [&str; 5] = [
     "LaunchConfigurationName",
 ];
 
+/// Auto Scaling moves a running group towards these by itself.
+const PURCHASE_SETTINGS: [&str; 2] = [
+    "MixedInstancesPolicy.InstancesDistribution.OnDemandBaseCapacity",
+    "MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity",
+];
+
 /// The settings of a node class that only take the nodes that no longer match them.
 const SELECTORS: [&str; 2] = ["subnetSelectorTerms", "capacityReservationSelectorTerms"];
 
@@ -64,6 +70,11 @@ impl<'a> Comparison<'a> {
         } else if relaunches && running.max > 0 && (group.managed || !is_manual) {
             change.rolls_nodes = true;
             change.note(Concern::Roll, format!("rolls {nodes} of {name}"));
+        }
+        if running.max > 0 && PURCHASE_SETTINGS.iter().any(|path| change.touches(path)) {
+            change.rolls_nodes = true;
+            let text = format!("lets Auto Scaling replace {nodes} of {name}, with no drain");
+            change.note(Concern::Roll, text);
         }
         if is_group && group.max < running.max {
             let text =

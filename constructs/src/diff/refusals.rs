@@ -30,6 +30,10 @@ impl<'a> Comparison<'a> {
             return self.check_control_plane(change, &before.properties, &after.properties);
         }
         if change.action != Effect::Replace {
+            if after.kind == kinds::MANAGED_GROUP && change.touches("LaunchTemplate.Id") {
+                let cause = format!("EKS cannot move {place} to another launch template");
+                refuse("launch-template-switch", cause, "give the group a new name");
+            }
             return;
         }
         let name = match after.kind {

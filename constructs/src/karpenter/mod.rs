@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cfn::{Stack, iam::InstanceProfile};
 use crate::compute::Compute;
 use crate::manifest::ManagedBy;
-use crate::scope::{Construct, Need, Scope};
+use crate::scope::{Construct, Need, Plan, Scope};
 use crate::settings::{Data, choices, settings};
 use crate::value::RoleArn;
 use crate::{
@@ -79,10 +79,10 @@ impl Karpenter {
         self.namespace.as_deref().unwrap_or("kube-system")
     }
 
-    pub(crate) fn own_identity(&self) -> Identity {
-        self.identity.unwrap_or(match self.run_on {
-            RunOn::Nodes => Identity::PodIdentity,
-            RunOn::Fargate => Identity::Irsa,
+    pub(crate) fn own_identity(&self, plan: &Plan) -> Identity {
+        self.identity.unwrap_or(match Compute::for_karpenter(self, plan) {
+            Some(Compute::Fargate) => Identity::Irsa,
+            _ => Identity::PodIdentity,
         })
     }
 
@@ -92,7 +92,7 @@ impl Karpenter {
         let (_, node_role) =
             add_node_identity(scope, &mut stack, &self.node_role, SHARED_ROLE, false);
         let (queue_name, queue) = interruption::add(&mut stack, &scope.cluster.name);
-        let (identity, namespace) = (self.own_identity(), self.own_namespace());
+        let (identity, namespace) = (self.own_identity(&scope.plan), self.own_namespace());
         let role = Role::new()
             .statements(policy::statements(scope, node_role.clone(), queue))
             .with_fixed_name(scope.cluster, "karpenter");
@@ -129,11 +129,13 @@ impl Karpenter {
             "serviceAccount": {"name": SERVICE_ACCOUNT},
             "settings": {"clusterName": scope.cluster.name, "interruptionQueue": queue},
         });
-        if self.own_identity() == Identity::Irsa {
+        if self.own_identity(&scope.plan) == Identity::Irsa {
             values["serviceAccount"]["annotations"][service_account::ROLE_ANNOTATION] = json!(role);
         }
         if scope.cluster.network.nat == Some(Nat::None) && !scope.plan.network.public_is_used {
             values["settings"]["isolatedVPC"] = json!(true);
+        } else if scope.cluster.control_plane.zonal_shift == Some(true) {
+            values["settings"]["enableZonalShift"] = json!(true);
         }
         if scope
             .plan
@@ -143,7 +145,7 @@ impl Karpenter {
         {
             values["settings"]["featureGates"]["staticCapacity"] = json!(true);
         }
-        if let Some(compute) = Compute::first(scope).filter(|_| self.run_on == RunOn::Nodes) {
+        if let Some(compute) = Compute::for_karpenter(self, &scope.plan) {
             // The chart's two replicas need two nodes in different zones.
             if matches!(compute, Compute::Group(plan) if plan.group.size.initial() < 2 || plan.launch.subnets.len() < 2)
             {
@@ -198,15 +200,18 @@ impl Construct for Karpenter {
             step("charts/karpenter-crd"),
             step(&addon::step(addon::POD_IDENTITY_AGENT)),
         ];
-        match self.run_on {
-            RunOn::Nodes => needs.push(Need::FirstCompute),
-            RunOn::Fargate => {
-                self.fargate_profile().build(scope);
-                needs.push(step("fargate"));
-            }
+        if self.run_on == RunOn::Fargate {
+            self.fargate_profile().build(scope);
         }
+        let host = Compute::for_karpenter(self, &scope.plan);
+        needs.extend(host.and_then(Compute::step).map(Need::Step));
         // The main chart never upgrades its CRDs. Their release could not follow a new namespace.
-        self.chart("karpenter-crd").namespace("kube-system").install(scope, vec![Need::Kubernetes]);
+        let mut definitions = self.chart("karpenter-crd").namespace("kube-system");
+        if scope.cluster.auto_mode.is_on() {
+            // Auto Mode owns two of them, and removing an earlier release would delete every pool.
+            definitions = definitions.managed_by(ManagedBy::External);
+        }
+        definitions.install(scope, vec![Need::Kubernetes]);
         let values = self.own_values(scope, role, &queue);
         self.chart("karpenter").values(values).values(&self.values).install(scope, needs);
     }

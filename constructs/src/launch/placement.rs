@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::{LaunchPlan, Machine, Request};
 use crate::Subnets;
 use crate::cfn::{Stack, ec2};
+use crate::network::letter;
 use crate::scope::Scope;
 use crate::settings::{ByShape, Never};
 use crate::value::Text;
@@ -44,17 +45,18 @@ impl From<&str> for PlacementGroup {
     }
 }
 
-impl PlacementGroup {
-    /// Its name, after adding it to `stack` if it is new.
-    pub(crate) fn add_to(&self, stack: &mut Stack) -> Option<Text> {
-        match self {
-            Self::Off => None,
-            Self::Cluster => Some(
-                stack
-                    .add("PlacementGroup", ec2::PlacementGroup { strategy: "cluster" })
-                    .reference(),
-            ),
-            Self::Existing(name) => Some(name.as_str().into()),
+impl LaunchPlan {
+    /// The name of its placement group, after adding that to `stack` if it is new.
+    pub fn add_placement_group(&self, stack: &mut Stack) -> Option<Text> {
+        match &self.placement_group {
+            PlacementGroup::Off => None,
+            PlacementGroup::Cluster => {
+                // Its instances hold it to their zone, so a move to another needs a new one.
+                let zone = self.subnets.first().and_then(|subnet| subnet.zone.as_deref());
+                let id = format!("PlacementGroup{}", letter(zone.unwrap_or_default()));
+                Some(stack.add(id, ec2::PlacementGroup { strategy: "cluster" }).reference())
+            }
+            PlacementGroup::Existing(name) => Some(name.as_str().into()),
         }
     }
 }
@@ -75,6 +77,9 @@ pub(super) fn place(plan: &mut LaunchPlan, request: &Request<'_>, scope: &mut Sc
         network.demanded.extend(plan.zones.iter().cloned());
     }
     plan.subnets = network.select(&path, request.subnets, &plan.zones, &mut scope.facts);
+    if request.is_group {
+        network.keep_first_subnets(&path, request.subnets, &mut plan.subnets, &mut scope.facts);
+    }
     // Where the user named several zones for what needs one, a rule says so instead.
     if plan.needs_one_zone
         && !matches!(request.subnets, Some(Subnets::Ids(_)))

@@ -81,18 +81,15 @@ fn platform(
     first_compute: &[String],
 ) -> Vec<String> {
     // Without the VPC CNI, nodes wait for a chart or a manifest, which then cannot wait for them.
-    if scope.plan.addons.iter().any(|addon| addon.name == addon::VPC_CNI && addon.is_off)
-        && !scope.cluster.auto_mode.is_on()
-    {
-        return Vec::new();
+    let nodes_come_first = scope.cluster.auto_mode.is_on()
+        || !scope.plan.addons.iter().any(|addon| addon.name == addon::VPC_CNI && addon.is_off);
+    let (mut steps, mut prefixes) = (Vec::new(), vec!["account-", "manifests/account-"]);
+    if nodes_come_first {
+        steps = [first_compute, &names(["fargate"])].concat();
+        steps.extend([addon::COREDNS, addon::POD_IDENTITY_AGENT].map(addon::step));
+        prefixes.push("manifests/pool-");
     }
-    let mut steps = [first_compute, &names(["fargate"])].concat();
-    steps.extend([addon::COREDNS, addon::POD_IDENTITY_AGENT].map(addon::step));
-    let underlies = |step: &&String| {
-        ["account-", "manifests/account-", "manifests/pool-"]
-            .iter()
-            .any(|prefix| step.starts_with(prefix))
-    };
+    let underlies = |step: &&String| prefixes.iter().any(|prefix| step.starts_with(prefix));
     let is_built_in =
         |step: &&String| !scope.plan.manifests.iter().any(|manifest| manifest.step() == **step);
     steps.extend(drafts.keys().filter(underlies).filter(is_built_in).cloned());

@@ -55,7 +55,7 @@ pub struct Lock {
     /// The reservation of each group or pool.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub reservations: BTreeMap<Path, ReservationFact>,
-    /// The instance types first chosen for each group that describes them instead of naming them.
+    /// What else synthesis chose and must keep: instance types, existing subnets and add-ons.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub selections: BTreeMap<Path, Vec<String>>,
     /// Existing subnets, by id.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::scope::{Construct, Scope};
 use crate::settings::{ByShape, Map, Never, Switch, choices, settings};
 use crate::{Cluster, Path};
-pub(crate) use plan::{NetworkPlan, Subnet};
+pub(crate) use plan::{NetworkPlan, Subnet, letter};
 
 /// The tag by which Karpenter's classes find the private subnets of a new VPC.
 pub(crate) const DISCOVERY_TAG: &str = "karpenter.sh/discovery";

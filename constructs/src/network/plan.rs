@@ -248,6 +248,27 @@ impl NetworkPlan {
         }
     }
 
+    /// Subnets are create-only for their `owner`. So it takes none that was listed later in a zone
+    /// of an existing VPC where it still has one.
+    pub fn keep_first_subnets(
+        &self,
+        owner: &Path,
+        choice: Option<&Subnets>,
+        subnets: &mut Vec<Subnet>,
+        facts: &mut Facts<'_>,
+    ) {
+        if self.existing.is_none() || self.zones_are_guessed || matches!(choice, Some(Subnets::Ids(_))) {
+            return;
+        }
+        let place = owner.join("subnets");
+        let before = facts.selection(&place);
+        let id = |subnet: &Subnet| subnet.id.as_literal().unwrap_or_default().to_owned();
+        let had = |subnet: &Subnet| before.contains(&id(subnet));
+        let served: Vec<_> = subnets.iter().filter(|it| had(it)).map(|it| it.zone.clone()).collect();
+        subnets.retain(|subnet| had(subnet) || !served.contains(&subnet.zone));
+        facts.select(&place, &Vec::from_iter(subnets.iter().map(id)));
+    }
+
     fn by_id(&self, asker: &Path, id: &str, facts: &mut Facts<'_>) -> Subnet {
         let mut listed = self.existing.iter().flat_map(|vpc| &vpc.subnets);
         listed.find(|subnet| subnet.id.as_literal() == Some(id)).cloned().unwrap_or_else(|| {
@@ -280,7 +301,7 @@ impl NetworkPlan {
 }
 
 /// A zone's letter, as logical ids hold it.
-pub(super) fn letter(zone: &str) -> String {
+pub(crate) fn letter(zone: &str) -> String {
     zone.chars().last().iter().flat_map(|letter| letter.to_uppercase()).collect()
 }
 

@@ -71,7 +71,8 @@ settings! {
         target_groups: Vec<Text>,
         /// The names of Classic Load Balancers that they join.
         classic_load_balancers: Vec<String>,
-        /// The scaling processes to suspend on a self-managed group.
+        /// The scaling processes to suspend on a self-managed group, besides `AZRebalance`, which
+        /// always is.
         suspended_processes: Vec<ScalingProcess>,
         /// A self-managed group's own metrics in CloudWatch. Left out, there are none.
         metrics: Switch<GroupMetrics>,

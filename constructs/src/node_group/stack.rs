@@ -1,6 +1,8 @@
 //! A group's stack, and the steps that follow it.
 
-use super::{GroupPlan, UpdateStrategy, managed, self_managed};
+use std::collections::BTreeSet;
+
+use super::{NodeGroup, ScalingProcess, GroupPlan, UpdateStrategy, managed, self_managed};
 use crate::assembly::{
     Action, GROUP_NAME_OUTPUT, GROUP_TAG, Group, RollNodes, RollOrder, Rollout, VerifyImage,
     WaitForNodes,
@@ -78,6 +80,13 @@ fn describe(plan: &GroupPlan) -> Group {
                 .and_then(Duration::as_seconds)
                 .unwrap_or(15 * 60),
         },
-        suspended_processes: group.suspended_processes.iter().map(ToString::to_string).collect(),
+        suspended_processes: suspended_processes(group),
     }
+}
+
+/// Rebalancing ends instances without a drain, so a self-managed group never does it.
+fn suspended_processes(group: &NodeGroup) -> Vec<String> {
+    let always = (!group.is_managed()).then_some(&ScalingProcess::AzRebalance);
+    let names = group.suspended_processes.iter().chain(always).map(ToString::to_string);
+    names.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -51,8 +51,7 @@ pub(super) fn add(
             .collect(),
         placement: plan
             .launch
-            .placement_group
-            .add_to(stack)
+            .add_placement_group(stack)
             .map(|group_name| cfn::Placement { group_name }),
         capacity_reservation_specification: reservation(plan),
         instance_market_options: (plan.group.capacity == Capacity::CapacityBlock)

@@ -88,7 +88,7 @@ pub(super) fn object(plan: &PoolPlan, resources: &ClassResources, scope: &Scope<
             Family::Windows2025 => "Windows2025",
             Family::Custom => "Custom",
         },
-        ami_selector_terms: image_terms(plan, &scope.cluster.version),
+        ami_selector_terms: image_terms(plan),
         instance_profile: resources.identity.clone(),
         subnet_selector_terms: resources.subnets.clone(),
         security_group_selector_terms: resources.security_groups.clone(),
@@ -118,11 +118,11 @@ pub(super) fn object(plan: &PoolPlan, resources: &ClassResources, scope: &Scope<
 
 /// An alias lets Karpenter pick the right build for each instance, GPUs included, which it cannot
 /// do among ids. But an alias follows the control plane's version, and knows no other variants.
-fn image_terms(plan: &PoolPlan, cluster_version: &str) -> Vec<Json> {
+fn image_terms(plan: &PoolPlan) -> Vec<Json> {
     let image = plan.pool.launch_template.image.clone().unwrap_or_default();
     let family = plan.pool.launch_template.family();
     let is_usual = image.variant.is_none()
-        && plan.version == cluster_version
+        && plan.pool.version.is_none()
         && plan.images.iter().all(|image| !image.is_own);
     let locked = plan.images.first().and_then(ImagePlan::release).filter(|release| {
         !family.is_windows() && plan.images.iter().all(|image| image.release() == Some(release))

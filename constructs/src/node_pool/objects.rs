@@ -146,6 +146,10 @@ pub(super) fn placeholder(pool: &NodePool) -> Json {
             "resources": {"requests": {"cpu": "1m", "memory": "8Mi"}},
         }],
     });
+    if pool.launch_template.family().is_windows() {
+        // EKS gives a Windows pod an address only if it says so.
+        pod["nodeSelector"][OS_KEY] = json!("windows");
+    }
     if !pool.taints.is_empty() {
         pod["tolerations"] = pool.taints.iter().map(Taint::toleration).collect();
     }

@@ -4,7 +4,7 @@ use super::{NodePool, Operator, PoolType};
 use crate::catalogue::{self, Accelerator};
 use crate::launch::{ImagePlan, LaunchPlan, Machine, Request};
 use crate::scope::Scope;
-use crate::{Arch, Capacity, Family, LaunchTemplate, Variant};
+use crate::{Arch, Capacity, Family, LaunchTemplate, Path, Variant};
 
 pub(super) const ARCH_KEY: &str = "kubernetes.io/arch";
 pub(super) const TYPE_KEY: &str = "node.kubernetes.io/instance-type";
@@ -44,6 +44,9 @@ impl PoolPlan {
             is_capacity_block: pool.capacity.contains(&Capacity::CapacityBlock),
         };
         let launch = LaunchPlan::new(&request, scope);
+        // The default class has the control plane's subnets, and so none in a zone added since.
+        let first_zones = scope.facts.placement(&Path::from("controlPlane"));
+        let zones = if first_zones.is_empty() { &scope.plan.network.zones } else { first_zones };
         let fits_default_class =
             cluster.auto_mode.on().is_some_and(|auto| !auto.pools().is_empty())
                 && *template == LaunchTemplate::default()
@@ -51,7 +54,7 @@ impl PoolPlan {
                 && (pool.role.is_none()
                     && pool.subnets.is_none()
                     && cluster.control_plane.subnets.is_none())
-                && pool.zones.iter().all(|zone| scope.plan.network.zones.contains(zone));
+                && pool.zones.iter().all(|zone| zones.contains(zone));
         let mut plan = Self {
             pool: pool.clone(),
             kind,

@@ -60,8 +60,7 @@ pub(super) fn build(plan: &PoolPlan, scope: &mut Scope<'_>) -> ClassResources {
     security_groups.extend(template.security_groups.iter().map(|id| json!({"id": id})));
     let placement_group = plan
         .launch
-        .placement_group
-        .add_to(&mut stack)
+        .add_placement_group(&mut stack)
         .map_or(Json::Null, |name| json!({"name": name}));
     scope.add_stack(stack);
 

@@ -134,13 +134,13 @@ impl<'a> Facts<'a> {
         self.used.placements.insert(owner.clone(), zones.to_vec());
     }
 
-    /// The types that were chosen for `owner` before. [`Self::select`] keeps them for next time.
+    /// What was chosen for `owner` before. [`Self::select`] keeps it for next time.
     pub fn selection(&self, owner: &Path) -> &'a [String] {
         self.lock.selections.get(owner).map_or(&[], Vec::as_slice)
     }
 
-    pub fn select(&mut self, owner: &Path, types: &[String]) {
-        self.used.selections.insert(owner.clone(), types.to_vec());
+    pub fn select(&mut self, owner: &Path, chosen: &[String]) {
+        self.used.selections.insert(owner.clone(), chosen.to_vec());
     }
 
     /// The facts that were used. While some are missing, choices could not be made anew, so the
@@ -151,8 +151,8 @@ impl<'a> Facts<'a> {
             for (owner, zones) in &self.lock.placements {
                 lock.placements.entry(owner.clone()).or_insert_with(|| zones.clone());
             }
-            for (owner, types) in &self.lock.selections {
-                lock.selections.entry(owner.clone()).or_insert_with(|| types.clone());
+            for (owner, chosen) in &self.lock.selections {
+                lock.selections.entry(owner.clone()).or_insert_with(|| chosen.clone());
             }
         }
         lock

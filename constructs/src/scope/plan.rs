@@ -68,6 +68,11 @@ impl Plan {
         }
     }
 
+    /// Whether every pod of a namespace runs on Fargate, daemons aside.
+    pub fn fargate_takes(&self, namespace: &str) -> bool {
+        self.fargate_profiles.iter().any(|profile| profile.takes_all_of(namespace))
+    }
+
     pub fn has_windows(&self) -> bool {
         let groups = self.groups.iter().map(|plan| &plan.group.launch_template);
         let pools = self.pools.iter().map(|plan| &plan.pool.launch_template);

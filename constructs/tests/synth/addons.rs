@@ -1,6 +1,7 @@
+use eksmith_constructs::lock::Lock;
 use serde_json::{Value as Json, json};
 
-use crate::support::{Made, fill, synth};
+use crate::support::{Made, fill, locked, synth};
 
 fn configuration(made: &Made, addon: &str) -> Json {
     serde_json::from_str(&fill(
@@ -58,4 +59,23 @@ fn configuration_is_json_text_with_its_values_in_place() {
 #[test]
 fn auto_mode_needs_none_of_the_core_ones() {
     assert!(synth("autoMode: {}").assembly.steps.keys().all(|step| !step.starts_with("addon-")));
+}
+
+#[test]
+fn coredns_stays_when_the_only_group_may_shrink_to_none() {
+    let idle = "nodeGroups: {a: {size: {min: 0, max: 4}}}";
+    assert!(!synth(idle).has("addon-coredns"));
+    let running = locked("nodeGroups: {a: {size: {min: 2, max: 4}}}", Lock::default());
+    assert!(locked(idle, running.lock).has("addon-coredns"));
+}
+
+#[test]
+fn a_controller_that_fargate_takes_gets_its_role_by_irsa_though_there_are_nodes() {
+    let made = synth(
+        "nodeGroups: {a: {}}\nfargateProfiles: {all: {selectors: [{namespace: kube-system}]}}
+addons: {aws-efs-csi-driver: {}}\nkarpenter: {version: 1.14.1}",
+    );
+    assert!(!made.properties("addon-aws-efs-csi-driver", "Addon")["ServiceAccountRoleArn"].is_null());
+    assert!(made.values("karpenter")["serviceAccount"]["annotations"].is_object());
+    assert!(made.orders("fargate", "charts/karpenter"));
 }

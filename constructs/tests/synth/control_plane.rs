@@ -103,3 +103,10 @@ fn another_eks_endpoint_takes_entries_and_addons_out_of_cloudformation() {
         made.orders("api/cluster", "nodes-web") && made.orders("api/nodes-web", "wait/nodes-web")
     );
 }
+
+#[test]
+fn logs_are_turned_off_by_an_empty_list() {
+    let made = synth("");
+    let logging = &made.properties("cluster", "Cluster")["Logging"];
+    assert_eq!(*logging, json!({"ClusterLogging": {"EnabledTypes": []}}));
+}

@@ -104,7 +104,7 @@ fn efa_gets_one_zone_that_offers_the_type_and_a_group_that_names_itself() {
             |interface| interface["Groups"] == json!([{"Ref": "ClusterSecurityGroupId"}, own])
         ));
         assert!(data.get("SecurityGroupIds").is_none());
-        assert_eq!(data["Placement"]["GroupName"], json!({"Ref": "PlacementGroup"}));
+        assert_eq!(data["Placement"]["GroupName"], json!({"Ref": "PlacementGroupA"}));
         assert!(made.user_data("gpu").contains("max-pods = 51"));
     }
 }
@@ -186,4 +186,25 @@ fn adding_a_group_leaves_every_other_template_as_it_is() {
     for step in before.assembly.steps.keys().filter(|step| !step.contains('/')) {
         assert_eq!(before.template(step), after.template(step), "{step}");
     }
+}
+
+#[test]
+fn a_move_to_another_zone_brings_a_new_placement_group() {
+    for (zone, id) in [("us-west-2a", "PlacementGroupA"), ("us-west-2b", "PlacementGroupB")] {
+        let made = synth(&format!("nodeGroups: {{a: {{zones: [{zone}], {GPU}}}}}"));
+        assert_eq!(made.launch_data("a")["Placement"]["GroupName"], json!({"Ref": id}));
+    }
+}
+
+#[test]
+fn the_efa_plugin_comes_from_the_regions_own_registry_and_alone_hands_out_efas() {
+    let made = synth(
+        "name: demo\nregion: us-gov-west-1\nversion: '1.36'\nnodeGroups:
+  a: {instanceTypes: [p5.48xlarge], launchTemplate: {efa: true, image: {family: al2023}}}",
+    );
+    assert_eq!(
+        made.values("aws-efa-k8s-device-plugin")["image"]["repository"],
+        "013241004608.dkr.ecr.us-gov-west-1.amazonaws.com/eks/aws-efa-k8s-device-plugin"
+    );
+    assert_eq!(made.values("nvidia-device-plugin")["mofedEnabled"], false);
 }

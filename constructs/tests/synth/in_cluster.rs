@@ -106,3 +106,11 @@ fn another_cni_does_not_wait_for_the_nodes_that_wait_for_it() {
     ));
     assert!(!made.orders("nodes-web", "charts/cilium"));
 }
+
+#[test]
+fn a_chart_waits_for_service_accounts_even_where_it_cannot_wait_for_nodes() {
+    let rest = "addons: {vpc-cni: false}\nserviceAccounts: {web/app: {}}
+charts: {cni: {chart: 'oci://example.com/cni'}}";
+    let made = synth(&format!("{NODES}{rest}"));
+    assert!(made.orders("account-web.app", "charts/cni") && !made.orders("nodes-web", "charts/cni"));
+}

@@ -1,7 +1,7 @@
 use eksmith_constructs::lock::Lock;
 use serde_json::json;
 
-use crate::support::{fill, locked, synth};
+use crate::support::{Made, cluster, fill, locked, synth};
 
 #[test]
 fn a_zone_keeps_its_ranges_whatever_the_others_are() {
@@ -129,4 +129,22 @@ fn china_gets_its_own_principal_and_endpoints() {
             .starts_with("cn.com.amazonaws.")
     );
     assert!(!made.template("nodes-web").to_string().contains("arn:aws:"));
+}
+
+#[test]
+fn listing_one_more_existing_subnet_replaces_no_group_or_profile() {
+    let config = |in_a: &str| {
+        format!(
+            "network: {{existing: {{vpcId: vpc-00000001, privateSubnets:
+  {{us-west-2a: [{in_a}], us-west-2b: subnet-0000000b}}}}}}
+nodeGroups: {{a: {{}}}}\nfargateProfiles: {{a: {{selectors: [{{namespace: jobs}}]}}}}"
+        )
+    };
+    let before = synth(&config("subnet-0000000a"));
+    let more = cluster(&config("subnet-00000001, subnet-0000000a"));
+    let after = Made::from(more.synth_with(&before.lock, &std::collections::BTreeMap::new()));
+    for step in ["nodes-a", "fargate"] {
+        assert_eq!(before.template(step), after.template(step));
+    }
+    assert_ne!(before.template("nodes-a"), Made::from(more.synth()).template("nodes-a"));
 }

@@ -1,3 +1,4 @@
+use eksmith_constructs::assembly::Action;
 use eksmith_constructs::lock::Lock;
 use serde_json::json;
 
@@ -133,6 +134,7 @@ fn an_efa_pool_gets_one_zone_its_interfaces_and_its_security_group() {
         ("autoMode: {}\n", "NodeClass", "/advancedNetworking/networkInterfaces"),
     ] {
         let made = locked(&format!("{engine}{pool}"), Lock::default());
+        assert_eq!(made.has("charts/aws-efa-k8s-device-plugin"), engine == KARPENTER);
         let class = &made.object("pool-gpu", kind)["spec"];
         assert_eq!(class.pointer(interfaces).unwrap().as_array().unwrap().len(), 33);
         assert_eq!(
@@ -145,4 +147,40 @@ fn an_efa_pool_gets_one_zone_its_interfaces_and_its_security_group() {
                 .unwrap();
         assert!(requirements.contains(&json!({"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["us-west-2c"]})));
     }
+}
+
+#[test]
+fn a_pool_with_its_own_version_does_not_follow_the_control_plane() {
+    let made = locked(&format!("{KARPENTER}nodePools: {{a: {{version: '1.36'}}}}"), Lock::default());
+    assert!(made.object("pool-a", "EC2NodeClass")["spec"]["amiSelectorTerms"][0]["id"].is_string());
+}
+
+#[test]
+fn beside_auto_mode_karpenter_runs_on_a_group_and_leaves_the_crds_alone() {
+    let group = "nodeGroups: {a: {taints: [{key: own, effect: NoSchedule}]}}";
+    let made = synth(&format!("autoMode: {{}}\nkarpenter: {{version: 1.14.1}}\n{group}"));
+    assert!(matches!(made.action("charts/karpenter-crd"), Action::Chart(it) if it.external));
+    assert_eq!(made.values("karpenter")["tolerations"][0]["key"], "own");
+    assert!(made.orders("nodes-a", "charts/karpenter"));
+}
+
+#[test]
+fn karpenter_follows_a_zonal_shift() {
+    let made = synth(&format!("{KARPENTER}controlPlane: {{zonalShift: true}}"));
+    assert_eq!(made.values("karpenter")["settings"]["enableZonalShift"], true);
+}
+
+#[test]
+fn a_windows_placeholder_says_that_it_is_one() {
+    let pool = "nodePools: {a: {minNodes: 1, launchTemplate: {image: {family: windows2022}}}}";
+    let made = synth(&format!("{KARPENTER}{pool}"));
+    let pod = &made.object("pool-a", "Deployment")["spec"]["template"]["spec"];
+    assert_eq!(pod["nodeSelector"]["kubernetes.io/os"], "windows");
+}
+
+#[test]
+fn an_auto_pool_in_a_zone_added_later_gets_a_class_that_reaches_it() {
+    let first = locked("autoMode: {}", Lock::default());
+    let more = "autoMode: {}\nnetwork: {zones: 4}\nnodePools: {a: {zones: [us-west-2d]}}";
+    assert!(locked(more, first.lock).object("pool-a", "NodeClass").is_object());
 }

@@ -56,6 +56,12 @@ impl<'a> Nodes<'a> {
         Ok(Live { desired: desired(&self.describe(&self.name).await?), version: None })
     }
 
+    /// In how many rounds EKS replaces a managed group's nodes during one stack update.
+    pub fn rounds_of_a_roll(&self, live: &Live) -> u32 {
+        let nodes = if self.group.managed { live.desired.max(1) } else { 1 };
+        nodes.div_ceil(self.group.update.max_unavailable.max(1))
+    }
+
     /// The processes to suspend and to resume, which CloudFormation has no property for.
     pub async fn process_drift(&self) -> Result<(Vec<String>, Vec<String>)> {
         if self.group.managed {

@@ -11,6 +11,7 @@ use super::retire::Member;
 use super::{Nodes, count, desired, id, running};
 use crate::aws::During;
 use crate::deploy::progress::Task;
+use crate::failure::refusal;
 
 /// The tag that a group carries while it is larger than it should be.
 const SURGE_TAG: &str = "eksmith:surge";
@@ -56,6 +57,12 @@ impl Nodes<'_> {
                 break;
             }
             rolled = true;
+            if group.suspended_processes().iter().any(|it| it.process_name() == Some("Launch")) {
+                return Err(refusal(
+                    "the group's `Launch` process is suspended, so no node would be replaced",
+                    "take it out of `suspendedProcesses`, or set `update.strategy: manual`",
+                ));
+            }
             // Nothing is touched unless the nodes can be drained.
             self.session.kube().await?;
             task.status(format_args!("outdated nodes: {}", outdated.len()));

@@ -22,7 +22,15 @@ pub struct ChangeSet {
     stack_id: String,
     /// The state of the stack that it was made for.
     from: StackStatus,
+    rounds: u32,
     pub losses: Vec<Loss>,
+}
+
+impl ChangeSet {
+    /// Its work comes in so many rounds, each of which may take as long as any one wait.
+    pub fn in_rounds(self, rounds: u32) -> Self {
+        Self { rounds, ..self }
+    }
 }
 
 /// A resource that a change set deletes.
@@ -93,6 +101,7 @@ impl Stacks {
             id: page.change_set_id.take().context("CloudFormation named no change set")?,
             stack_id: page.stack_id.take().context("CloudFormation named no stack")?,
             from: deployed.map_or(StackStatus::ReviewInProgress, |stack| stack.status.clone()),
+            rounds: 1,
             losses: Vec::new(),
         };
         if page.status() == Some(&ChangeSetStatus::Failed) {
@@ -152,7 +161,8 @@ impl Stacks {
         let mut wait =
             Wait::new("the change set to start", self.limit.min(Duration::from_secs(60)));
         let stack = loop {
-            let stack = self.watch(&set.stack_id, task).await?;
+            let limit = self.limit.saturating_mul(set.rounds);
+            let stack = self.watch_within(limit, &set.stack_id, task).await?;
             // A stack may still show the state that it had before.
             if stack.as_ref().is_none_or(|stack| stack.status != set.from) {
                 break stack;

@@ -86,6 +86,10 @@ impl Stacks {
 
     /// Follows a stack that was just seen, or made, to be busy.
     async fn watch(&self, id: &str, task: &Task) -> Result<Option<DeployedStack>> {
+        self.watch_within(self.limit, id, task).await
+    }
+
+    async fn watch_within(&self, limit: Duration, id: &str, task: &Task) -> Result<Option<DeployedStack>> {
         let mut cursor = Cursor::now();
         loop {
             let busy = self.busy.next(&mut cursor, self.list_busy()).await?;
@@ -100,9 +104,9 @@ impl Stacks {
                 }
             };
             task.status(doing(&status));
-            if cursor.elapsed() >= self.limit {
+            if cursor.elapsed() >= limit {
                 let name = id.split('/').nth(1).unwrap_or(id);
-                let (limit, detail) = (human(self.limit), self.unfinished(id).await);
+                let (limit, detail) = (human(limit), self.unfinished(id).await);
                 return Err(refusal(
                     format!(
                         "timed out after {limit} waiting for the stack {name}, which is {status}{detail}"

@@ -15,9 +15,11 @@ fn groups_are_added_resized_renamed_and_removed() {
     bed.edit("selfManaged, size: 1", "selfManaged, size: 3");
     assert_eq!(changed(&bed.deploy().succeeds()), ["nodes-b updated"]);
     assert_eq!(bed.nodes("b").len(), 3);
-    bed.edit("size: 3", "size: 2, suspendedProcesses: [AZRebalance]");
+    bed.edit("size: 3", "size: 2, suspendedProcesses: [HealthCheck]");
     bed.deploy().succeeds().says("draining");
-    assert_eq!(bed.scaling_group("b")["SuspendedProcesses"][0]["ProcessName"], "AZRebalance");
+    let suspended = list(bed.scaling_group("b")["SuspendedProcesses"].take());
+    let suspended = Vec::from_iter(suspended.iter().map(|it| text(&it["ProcessName"])));
+    assert_eq!(suspended, ["AZRebalance", "HealthCheck"]);
     assert_eq!(bed.sizes("b"), [2, 2, 2]);
 
     bed.edit("  b:", "  c:");
@@ -51,6 +53,11 @@ fn an_autoscalers_size_survives_every_kind_of_update() {
     let sizes = || [bed.sizes("a"), bed.sizes("b")];
 
     both("max: 4", "max: 5");
+    let failure = json!({"action": "update", "logicalId": "Group", "message": "not today"});
+    bed.sandbox.post("/failures", failure);
+    bed.deploy().fails().says("not today");
+    bed.sandbox.request("DELETE", "/failures", "");
+    assert_eq!(sizes(), [[1, 3, 4]; 2]);
     bed.deploy().succeeds();
     assert_eq!(sizes(), [[1, 3, 5]; 2]);
     both("max: 5", "max: 2");

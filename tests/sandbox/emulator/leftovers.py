@@ -59,6 +59,21 @@ def plant(region: Region, cluster: Cluster, kind: str, owner: str) -> str:
                 Tags=tag_list(tags),
             )
             return str(volume["VolumeId"])
+        case "guardDuty":
+            vpc_id = cluster.network["vpcId"]
+            name, tags = f"GuardDutyManagedSecurityGroup-{vpc_id}", {"GuardDutyManaged": "true"}
+            group_id = security_groups.create(region, vpc_id, name, name, tags)["GroupId"]
+            endpoint_id = region.ec2.endpoints.add(
+                VpcId=vpc_id,
+                ServiceName=f"com.amazonaws.{region.name}.guardduty-data",
+                VpcEndpointType="Interface",
+                State="available",
+                Tags=tag_list(tags),
+            )["VpcEndpointId"]
+            network.create_interface(
+                region, subnet_id, [group_id], "", owner=endpoint_id, kind="vpc_endpoint"
+            )
+            return str(endpoint_id)
         case "loadBalancer":
             load_balancers.create(region, cluster, suffix)
             return suffix

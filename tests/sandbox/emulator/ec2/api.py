@@ -141,6 +141,15 @@ def describe_vpc_endpoints(region: Region, request: Json) -> Json:
 
 
 @operation("ec2")
+def delete_vpc_endpoints(region: Region, request: Json) -> Json:
+    for endpoint_id in request["VpcEndpointIds"]:
+        region.ec2.endpoints.require(endpoint_id)
+        network.release_interfaces(region, endpoint_id)
+        del region.ec2.endpoints[endpoint_id]
+    return {"Unsuccessful": []}
+
+
+@operation("ec2")
 def describe_instances(region: Region, request: Json) -> Json:
     filters = (
         "instance-id instance-type image-id vpc-id subnet-id architecture private-dns-name "

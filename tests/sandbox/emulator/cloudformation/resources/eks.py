@@ -123,6 +123,8 @@ class Cluster(EksHandler, handles="AWS::EKS::Cluster"):
 
     def update(self, previous: Resource) -> None:
         record = self.live(self.attributes["Arn"])
+        if "Logging" in previous.properties and "Logging" not in self.properties:
+            raise invalid_parameter("Logging cannot be removed; give it no enabled types.")
         wanted = merged(DROPPED_SETTINGS, self.request())
         changes = clusters.config_changes(record, wanted)
         upgrade = wanted.get("version", record["version"]) != record["version"]
