@@ -134,12 +134,15 @@ impl DevicePlugins {
         let efa_chart = efa.exist().then(|| {
             // The chart's own list of instance types would miss new ones.
             let nodes = json!({"keys": [EFA_LABEL], "values": ["true"]});
-            let mut values = json!({"supportedInstanceLabels": nodes, "tolerations": efa.tolerations});
+            let mut values =
+                json!({"supportedInstanceLabels": nodes, "tolerations": efa.tolerations});
             // Its own registry is us-west-2's, which other partitions and VPC endpoints cannot reach.
             if let Some(registry) = region::addon_registry(&scope.cluster.region) {
                 values["image"]["repository"] = json!(format!("{registry}/eks/{EFA_CHART}"));
             }
-            Chart::new(EFA_CHART, EFA_CHART).repository("https://aws.github.io/eks-charts").values(values)
+            Chart::new(EFA_CHART, EFA_CHART)
+                .repository("https://aws.github.io/eks-charts")
+                .values(values)
         });
         let nvidia_chart = nvidia.exist().then(|| {
             let values = json!({

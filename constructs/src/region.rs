@@ -71,7 +71,10 @@ pub(crate) fn addon_registry(region: &str) -> Option<String> {
         "mx-central-1" => "730335286997",
         "us-gov-east-1" => "151742754352",
         "us-gov-west-1" => "013241004608",
-        "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-southeast-1" | "ap-southeast-2" | "ca-central-1" | "eu-central-1" | "eu-north-1" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-west-1" | "us-west-2" => "602401143452",
+        "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1"
+        | "ap-southeast-1" | "ap-southeast-2" | "ca-central-1" | "eu-central-1" | "eu-north-1"
+        | "eu-west-1" | "eu-west-2" | "eu-west-3" | "sa-east-1" | "us-east-1" | "us-east-2"
+        | "us-west-1" | "us-west-2" => "602401143452",
         _ => return None,
     };
     let domain = match Partition::of(region).name {

@@ -33,11 +33,6 @@ impl SourceArgs {
             (None, None) => Source::discover(),
         }
     }
-
-    /// Whether the command line names a source.
-    pub fn is_given(&self) -> bool {
-        self.file.is_some() || self.app.is_some()
-    }
 }
 
 // Where an assembly comes from, for commands that need nothing else.
@@ -60,11 +55,6 @@ impl AssemblyArgs {
             Some(folder) => Ok(Source::Assembly(folder.clone())),
             None => self.described.source(),
         }
-    }
-
-    /// Whether the command line names a source.
-    pub fn is_given(&self) -> bool {
-        self.assembly.is_some() || self.described.is_given()
     }
 }
 

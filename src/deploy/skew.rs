@@ -48,7 +48,8 @@ mod tests {
     #[test]
     fn a_kubelet_may_trail_by_three_versions_and_no_more() {
         let info = json!({"kubeletVersion": "v1.32.9-eks-1a2b3c"});
-        let nodes = [Node::from(&json!({"metadata": {"name": "old"}, "status": {"nodeInfo": info}}))];
+        let nodes =
+            [Node::from(&json!({"metadata": {"name": "old"}, "status": {"nodeInfo": info}}))];
         check(&nodes, "1.34", "1.35").unwrap();
         let error = check(&nodes, "1.35", "1.36").unwrap_err().to_string();
         assert!(error.contains("1 node (old has v1.32.9-eks-1a2b3c) would trail 1.36"), "{error}");

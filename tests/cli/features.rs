@@ -125,7 +125,9 @@ fn a_self_managed_group_has_load_balancers_metrics_and_suspended_processes() {
         "MetricsCollection": [{"Granularity": "1Minute", "Metrics": ["GroupMinSize"]}],
     }));
     // CloudFormation has no property for it, so `deploy` finds it in the stack's metadata.
-    assert!(made.to_string().contains("- AZRebalance") && made.to_string().contains("- HealthCheck"));
+    assert!(
+        made.to_string().contains("- AZRebalance") && made.to_string().contains("- HealthCheck")
+    );
 }
 
 #[test]

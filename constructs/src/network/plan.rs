@@ -257,14 +257,18 @@ impl NetworkPlan {
         subnets: &mut Vec<Subnet>,
         facts: &mut Facts<'_>,
     ) {
-        if self.existing.is_none() || self.zones_are_guessed || matches!(choice, Some(Subnets::Ids(_))) {
+        if self.existing.is_none()
+            || self.zones_are_guessed
+            || matches!(choice, Some(Subnets::Ids(_)))
+        {
             return;
         }
         let place = owner.join("subnets");
         let before = facts.selection(&place);
         let id = |subnet: &Subnet| subnet.id.as_literal().unwrap_or_default().to_owned();
         let had = |subnet: &Subnet| before.contains(&id(subnet));
-        let served: Vec<_> = subnets.iter().filter(|it| had(it)).map(|it| it.zone.clone()).collect();
+        let served: Vec<_> =
+            subnets.iter().filter(|it| had(it)).map(|it| it.zone.clone()).collect();
         subnets.retain(|subnet| had(subnet) || !served.contains(&subnet.zone));
         facts.select(&place, &Vec::from_iter(subnets.iter().map(id)));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{NodeGroup, ScalingProcess, GroupPlan, UpdateStrategy, managed, self_managed};
+use super::{GroupPlan, NodeGroup, ScalingProcess, UpdateStrategy, managed, self_managed};
 use crate::assembly::{
     Action, GROUP_NAME_OUTPUT, GROUP_TAG, Group, RollNodes, RollOrder, Rollout, VerifyImage,
     WaitForNodes,

@@ -33,21 +33,41 @@ type Reader = fn(&Made) -> Vec<String>;
 const FIELDS: [(&str, Reader); 17] = [
     ("tags: {t: TEXT}", templates),
     ("nodeGroups: {a: {tags: {t: TEXT}}}", templates),
-    ("nodeGroups: {a: {role: {statements: [{Effect: Allow, Action: 's3:*', Resource: '*', Condition: {StringEquals: {a: TEXT}}}]}}}", templates),
+    (
+        "nodeGroups: {a: {role: {statements: [{Effect: Allow, Action: 's3:*', Resource: '*', Condition: {StringEquals: {a: TEXT}}}]}}}",
+        templates,
+    ),
     ("access: [{principal: 'arn:aws:iam::111122223333:role/a', groups: [TEXT]}]", templates),
     ("identityProviders: {a: {issuerUrl: 'https://a.example.com', clientId: TEXT}}", templates),
-    ("resources: {A: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: TEXT}}}", templates),
+    (
+        "resources: {A: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: TEXT}}}",
+        templates,
+    ),
     ("addons: {coredns: {configuration: {a: TEXT, b: {eksmith.ref: cluster.arn}}}}", addon),
     ("nodeGroups: {a: {type: selfManaged, labels: {a: TEXT}}}", bottlerocket),
     ("nodeGroups: {a: {launchTemplate: {bottlerocket: {motd: TEXT}}}}", bottlerocket),
     ("nodeGroups: {a: {launchTemplate: {image: {family: al2023}, scripts: [TEXT]}}}", mime),
-    ("nodeGroups: {a: {launchTemplate: {image: {family: al2023}, kubelet: {providerID: TEXT}}}}", nodeadm),
-    ("nodeGroups: {a: {launchTemplate: {image: {family: custom, id: ami-00000001}, userData: TEXT}}}", templates),
+    (
+        "nodeGroups: {a: {launchTemplate: {image: {family: al2023}, kubelet: {providerID: TEXT}}}}",
+        nodeadm,
+    ),
+    (
+        "nodeGroups: {a: {launchTemplate: {image: {family: custom, id: ami-00000001}, userData: TEXT}}}",
+        templates,
+    ),
     ("karpenter: {version: 1.14.1}\nnodePools: {a: {annotations: {a: TEXT}}}", objects),
-    ("karpenter: {version: 1.14.1}\nnodePools: {a: {launchTemplate: {bottlerocket: {motd: TEXT}}}}", class),
+    (
+        "karpenter: {version: 1.14.1}\nnodePools: {a: {launchTemplate: {bottlerocket: {motd: TEXT}}}}",
+        class,
+    ),
     ("serviceAccounts: {a/a: {identity: irsa, annotations: {a: TEXT}}}", objects),
-    ("manifests: {a: {objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: TEXT}}]}}", objects),
-    ("charts: {a: {chart: 'oci://example.com/a', values: {a: TEXT}}}", |made| strings(made.values("a"))),
+    (
+        "manifests: {a: {objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: TEXT}}]}}",
+        objects,
+    ),
+    ("charts: {a: {chart: 'oci://example.com/a', values: {a: TEXT}}}", |made| {
+        strings(made.values("a"))
+    }),
 ];
 
 #[test]
@@ -62,7 +82,8 @@ fn it_arrives_intact_or_is_refused() {
             };
             let seen = read(&made);
             // A script gains a first line and a last line break.
-            let is_it = |it: &String| *it == text || field.contains("scripts") && it.contains(&text);
+            let is_it =
+                |it: &String| *it == text || field.contains("scripts") && it.contains(&text);
             assert!(seen.iter().any(is_it), "{field} with {text:?} gives {seen:#?}");
             let resolved = templates(&made).into_iter().find(|it| it.contains("{{resolve:"));
             assert_eq!(resolved, None, "CloudFormation would resolve it in {field}");
@@ -78,7 +99,10 @@ fn made(field: &str, text: &str) -> Option<Made> {
     let config = config.replace("\"TEXT\"", &Json::from(text).to_string());
     let mut lock = Lock::default();
     let assembly = synthesize(&serde_json::from_str(&config).unwrap(), &mut lock).ok()?;
-    Some(Made { assembly: Assembly::from_files(&assembly.files(TemplateFormat::Yaml)).unwrap(), lock })
+    Some(Made {
+        assembly: Assembly::from_files(&assembly.files(TemplateFormat::Yaml)).unwrap(),
+        lock,
+    })
 }
 
 fn strings(data: &Json) -> Vec<String> {

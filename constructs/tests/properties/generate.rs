@@ -21,7 +21,8 @@ pub fn plausible() -> impl Strategy<Value = Json> {
 pub fn damaged() -> impl Strategy<Value = Json> {
     let numbers = [json!(0), json!(-1), json!(1.5), json!(u32::MAX), json!(u64::MAX)];
     let shapes = [json!(null), json!(true), json!([]), json!({}), json!([[]]), json!({"": ""})];
-    let texts = ["", " ", "é", "/", ".", "../x", "0.0.0.0/0", "::/0", "1.", "${", "arn:", "9999999999d"];
+    let texts =
+        ["", " ", "é", "/", ".", "../x", "0.0.0.0/0", "::/0", "1.", "${", "arn:", "9999999999d"];
     let long = json!("é".repeat(300));
     let wild = [&numbers[..], &shapes, &texts.map(Json::from), &[long]].concat();
     let swaps = prop::collection::vec((any::<Index>(), select(wild)), 1..4);
@@ -62,7 +63,11 @@ fn draw(menu: &Json) -> BoxedStrategy<Json> {
                     entry.prop_map(Some).boxed()
                 }
             });
-            Vec::from_iter(entries).prop_map(|drawn| drawn.into_iter().flatten().collect::<serde_json::Map<_, _>>().into()).boxed()
+            Vec::from_iter(entries)
+                .prop_map(|drawn| {
+                    drawn.into_iter().flatten().collect::<serde_json::Map<_, _>>().into()
+                })
+                .boxed()
         }
         Json::Array(items) => Vec::from_iter(items.iter().map(draw)).prop_map(Json::Array).boxed(),
         scalar => Just(scalar.clone()).boxed(),

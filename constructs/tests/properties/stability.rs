@@ -11,9 +11,9 @@ use crate::{check, generate, synthesize};
 fn the_order_of_keys_changes_no_byte() {
     fn reversed(data: &Json) -> Json {
         match data {
-            Json::Object(keys) => {
-                Json::Object(keys.iter().rev().map(|(key, it)| (key.clone(), reversed(it))).collect())
-            }
+            Json::Object(keys) => Json::Object(
+                keys.iter().rev().map(|(key, it)| (key.clone(), reversed(it))).collect(),
+            ),
             Json::Array(items) => items.iter().map(reversed).collect(),
             scalar => scalar.clone(),
         }

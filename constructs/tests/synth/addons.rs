@@ -75,7 +75,9 @@ fn a_controller_that_fargate_takes_gets_its_role_by_irsa_though_there_are_nodes(
         "nodeGroups: {a: {}}\nfargateProfiles: {all: {selectors: [{namespace: kube-system}]}}
 addons: {aws-efs-csi-driver: {}}\nkarpenter: {version: 1.14.1}",
     );
-    assert!(!made.properties("addon-aws-efs-csi-driver", "Addon")["ServiceAccountRoleArn"].is_null());
+    assert!(
+        !made.properties("addon-aws-efs-csi-driver", "Addon")["ServiceAccountRoleArn"].is_null()
+    );
     assert!(made.values("karpenter")["serviceAccount"]["annotations"].is_object());
     assert!(made.orders("fargate", "charts/karpenter"));
 }

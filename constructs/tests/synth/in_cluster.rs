@@ -112,5 +112,7 @@ fn a_chart_waits_for_service_accounts_even_where_it_cannot_wait_for_nodes() {
     let rest = "addons: {vpc-cni: false}\nserviceAccounts: {web/app: {}}
 charts: {cni: {chart: 'oci://example.com/cni'}}";
     let made = synth(&format!("{NODES}{rest}"));
-    assert!(made.orders("account-web.app", "charts/cni") && !made.orders("nodes-web", "charts/cni"));
+    assert!(
+        made.orders("account-web.app", "charts/cni") && !made.orders("nodes-web", "charts/cni")
+    );
 }

@@ -151,7 +151,8 @@ fn an_efa_pool_gets_one_zone_its_interfaces_and_its_security_group() {
 
 #[test]
 fn a_pool_with_its_own_version_does_not_follow_the_control_plane() {
-    let made = locked(&format!("{KARPENTER}nodePools: {{a: {{version: '1.36'}}}}"), Lock::default());
+    let made =
+        locked(&format!("{KARPENTER}nodePools: {{a: {{version: '1.36'}}}}"), Lock::default());
     assert!(made.object("pool-a", "EC2NodeClass")["spec"]["amiSelectorTerms"][0]["id"].is_string());
 }
 

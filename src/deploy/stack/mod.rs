@@ -89,7 +89,12 @@ impl Stacks {
         self.watch_within(self.limit, id, task).await
     }
 
-    async fn watch_within(&self, limit: Duration, id: &str, task: &Task) -> Result<Option<DeployedStack>> {
+    async fn watch_within(
+        &self,
+        limit: Duration,
+        id: &str,
+        task: &Task,
+    ) -> Result<Option<DeployedStack>> {
         let mut cursor = Cursor::now();
         loop {
             let busy = self.busy.next(&mut cursor, self.list_busy()).await?;

@@ -18,7 +18,9 @@ fn leftovers_go_but_a_volume_stays_and_is_listed() {
     let balanced = "manifests:\n  web:\n    objects:\n      - {apiVersion: v1, kind: Service, \
         metadata: {name: web, namespace: default}, spec: {type: LoadBalancer, ports: [{port: 80}]}}";
     deploy(&sandbox, &bare("demo", &format!("nodeGroups: {{a: {{size: 1}}}}\n{balanced}")));
-    for kind in ["interface", "interface", "securityGroup", "securityGroup", "instance", "guardDuty"] {
+    for kind in
+        ["interface", "interface", "securityGroup", "securityGroup", "instance", "guardDuty"]
+    {
         plant(&sandbox, "demo", kind, "demo");
     }
     let tags = [json!({"Key": "karpenter.k8s.aws/cluster", "Value": "demo"})];
