@@ -1,7 +1,6 @@
 //! `init`, and the Rust programs that it starts.
 
 use std::fs;
-use std::path::Path;
 
 use eksmith::project::folder;
 use insta_cmd::assert_cmd_snapshot;
@@ -69,24 +68,18 @@ fn the_workflow_goes_to_the_root_of_the_repository_and_passes_actionlint() {
 /// One test, as its parts share a build of eksmith without the feature `deploy`.
 #[test]
 fn rust_programs_give_the_same_bytes_as_yaml() {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
-    let env = [("CARGO_TARGET_DIR", target.to_str().unwrap()), ("INSTA_UPDATE", "no")];
-    let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-    let start = |preset: &str| {
-        let project = Project::empty().with_env(&env);
-        project.eksmith(&["init", "--rust", "--name", "demo", "--preset", preset]).succeeds();
-        // So that the test builds the same versions as the workspace does.
-        fs::copy(repository("Cargo.lock"), project.path("Cargo.lock")).unwrap();
-        project
-    };
     let output = |project: &Project, name| folder::contents(&project.path(name)).unwrap();
 
     for preset in PRESETS {
         // `init` takes the snapshot from the preset's YAML.
-        start(preset).command("cargo").args(["test", "--quiet"]).succeeds().says("1 passed");
+        Project::program(preset)
+            .command("cargo")
+            .args(["test", "--quiet"])
+            .succeeds()
+            .says("1 passed");
     }
 
-    let project = start("minimal");
+    let project = Project::program("minimal");
     project.write("src/main.rs", fs::read(repository("examples/gpu.rs")).unwrap());
     project.write("gpu.yaml", example("gpu"));
     project.eksmith(&["synth", "-f", "gpu.yaml"]).succeeds();

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{example, isolated};
+use super::{example, isolated, repository};
 
 /// A temporary folder to run eksmith in.
 pub struct Project {
@@ -32,6 +32,18 @@ impl Project {
     /// A folder with `examples/NAME.yaml` as its `eksmith.yaml`.
     pub fn example(name: &str) -> Self {
         Self::new(example(name))
+    }
+
+    /// The crate that `init --rust` writes. All of them share one build, so only one may run at a time.
+    pub fn program(preset: &str) -> Self {
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
+        let env = [("CARGO_TARGET_DIR", target.to_str().unwrap()), ("INSTA_UPDATE", "no")];
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let project = Self::empty().with_env(&env);
+        project.eksmith(&["init", "--rust", "--name", "demo", "--preset", preset]).succeeds();
+        // So that it builds the same versions as the workspace does.
+        fs::copy(repository("Cargo.lock"), project.path("Cargo.lock")).unwrap();
+        project
     }
 
     /// Sets variables for every command, such as those of a sandbox.

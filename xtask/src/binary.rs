@@ -1,7 +1,6 @@
 //! The eksmith that a task runs.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,9 +31,8 @@ impl Binary {
                 .with_context(|| format!("cannot find {}", given.display()));
         }
         let target = in_repository("target");
-        let mut build = Command::new(env!("CARGO"));
-        build.args(cargo_args).arg("--target-dir").arg(&target).current_dir(in_repository(""));
-        ensure!(build.status().context("cannot run cargo")?.success(), "the build failed");
+        let status = crate::cargo().args(cargo_args).arg("--target-dir").arg(&target).status();
+        ensure!(status.context("cannot run cargo")?.success(), "the build failed");
         Ok(target.join(folder).join("eksmith"))
     }
 }

@@ -1,11 +1,8 @@
 //! Runs `tests/conformance`, which needs files that are not in this repository.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-
-use crate::in_repository;
 
 /// Check eksmith against other projects' CRDs and examples
 #[derive(clap::Args)]
@@ -20,9 +17,8 @@ impl Conformance {
         let folder = self.third_party.canonicalize().with_context(|| {
             format!("cannot find {}; see docs/conformance.md", self.third_party.display())
         })?;
-        let status = Command::new(env!("CARGO"))
+        let status = crate::cargo()
             .args(["test", "--workspace", "--test", "conformance", "--", "--show-output"])
-            .current_dir(in_repository(""))
             .env("EKSMITH_THIRD_PARTY", folder)
             .status()
             .context("cannot run cargo")?;

@@ -12,8 +12,9 @@ mod pictures;
 mod sandbox;
 mod shell;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -50,6 +51,19 @@ fn main() -> Result<()> {
 /// Where a file of the repository is.
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// Cargo, less the variables that it set for this program. Build scripts watch those, and the AWS SDK
+/// would be built again.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(in_repository(""));
+    cargo
 }
 
 /// Writes a generated file of the repository.

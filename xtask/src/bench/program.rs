@@ -22,7 +22,7 @@ pub fn measure(eksmith: &Path, folder: &Path) -> Result<(f64, f64)> {
             .arg(in_repository("")),
     )?;
     let cargo = |subcommand: &str| {
-        let mut command = Command::new(env!("CARGO"));
+        let mut command = crate::cargo();
         command
             .arg(subcommand)
             .current_dir(folder)
