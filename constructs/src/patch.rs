@@ -3,6 +3,19 @@
 use crate::scope::{Need, Scope};
 use crate::settings::{Data, settings};
 
+/// All that may stand beside a resource's `Properties`.
+pub(crate) const RESOURCE_KEYS: [&str; 9] = [
+    "Condition",
+    "CreationPolicy",
+    "DeletionPolicy",
+    "DependsOn",
+    "Metadata",
+    "Properties",
+    "Type",
+    "UpdatePolicy",
+    "UpdateReplacePolicy",
+];
+
 settings! {
     /// A change to a synthesized resource or object. One that matches nothing is an error.
     struct Patch {

@@ -13,8 +13,8 @@ pub struct Path(String);
 
 impl Path {
     /// The cluster itself.
-    pub fn root() -> Self {
-        Self::default()
+    pub const fn root() -> Self {
+        Self(String::new())
     }
 
     /// The place of `key` inside this one.

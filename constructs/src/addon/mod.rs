@@ -6,10 +6,10 @@ mod known;
 pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
 use crate::cfn::{Stack, eks};
 use crate::compute::Compute;
-use crate::scope::{Construct, Need, Scope};
+use crate::scope::{Construct, Need, Plan, Scope};
 use crate::settings::{Data, Map, Named, Switch, settings};
 use crate::value::{Expr, Text};
-use crate::{Identity, Path, Role, Trust};
+use crate::{Cluster, Identity, Path, Role, Trust};
 
 settings! {
     /// Software that EKS installs and upgrades.
@@ -69,6 +69,13 @@ impl Addon {
         })
     }
 
+    pub(crate) fn own_identity(&self, cluster: &Cluster, plan: &Plan) -> Identity {
+        self.identity.unwrap_or_else(|| match Compute::best(cluster, plan) {
+            Some(Compute::Fargate) => Identity::Irsa,
+            _ => Identity::PodIdentity,
+        })
+    }
+
     fn add_stack(&self, scope: &mut Scope<'_>) {
         let mut stack = scope.stack_named(step(&self.name), &format!("the add-on {}", self.name));
         stack.add_tags(&self.tags);
@@ -97,12 +104,7 @@ impl Addon {
 
     fn add_role(&self, scope: &mut Scope<'_>, stack: &mut Stack, resource: &mut eks::Addon) {
         let Some(role) = self.full_role() else { return };
-        let on_fargate = matches!(Compute::first(scope), Some(Compute::Fargate));
-        let identity = self.identity.unwrap_or(if on_fargate {
-            Identity::Irsa
-        } else {
-            Identity::PodIdentity
-        });
+        let identity = self.own_identity(scope.cluster, &scope.plan);
         // With IRSA, EKS finds the account itself; only a new role's trust policy has to name it.
         let needs_no_account = identity == Identity::Irsa && role.arn.is_some();
         let Some((namespace, account)) = self.account().or(needs_no_account.then_some(("", "")))

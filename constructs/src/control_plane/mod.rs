@@ -172,6 +172,10 @@ impl Construct for ControlPlane {
     }
 }
 
+impl Logs {
+    pub(crate) const USUAL_RETENTION_DAYS: u32 = 90;
+}
+
 impl Endpoint {
     pub(crate) fn is_public(&self) -> bool {
         self.public.unwrap_or(true)

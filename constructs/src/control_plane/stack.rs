@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Authentication, CLUSTER_ID, ControlPlane, LogType};
+use super::{Authentication, CLUSTER_ID, ControlPlane, LogType, Logs};
 use crate::assembly::CLUSTER_STEP;
 use crate::cfn::iam::PolicyDocument;
 use crate::cfn::{Stack, eks, function, services};
@@ -24,7 +24,8 @@ pub(super) fn build(settings: &ControlPlane, scope: &mut Scope<'_>) {
     // EKS would make this group itself, but keep it for good and leave it behind.
     let log_group = (!log_types.is_empty()).then(|| {
         let retention_in_days =
-            Some(settings.logs.retention_days.unwrap_or(90)).filter(|days| *days > 0);
+            Some(settings.logs.retention_days.unwrap_or(Logs::USUAL_RETENTION_DAYS))
+                .filter(|days| *days > 0);
         let log_group_name = format!("/aws/eks/{}/cluster", cluster.name);
         stack.add("LogGroup", services::LogGroup { log_group_name, retention_in_days })
     });

@@ -7,22 +7,10 @@ use serde_json::{Value as Json, json};
 
 use crate::assembly::Action;
 use crate::diagnostic::nearest;
+use crate::patch::RESOURCE_KEYS;
 use crate::scope::{Body, Draft};
 use crate::value::Expr;
 use crate::{Diagnostic, Patch, Path};
-
-/// All that may stand beside a resource's `Properties`.
-const RESOURCE_KEYS: [&str; 9] = [
-    "Condition",
-    "CreationPolicy",
-    "DeletionPolicy",
-    "DependsOn",
-    "Metadata",
-    "Properties",
-    "Type",
-    "UpdatePolicy",
-    "UpdateReplacePolicy",
-];
 
 /// A resource or an object, and the names that a patch can know it by.
 struct Target<'a> {

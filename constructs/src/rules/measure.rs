@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::text::is_deferred;
 use crate::region::Partition;
 
 /// The base64 of the RSA 2048 certificate that EKS makes for a cluster, rounded up.
@@ -36,7 +37,7 @@ impl Ruler<'_> {
         let enclosed = |count: usize, inside: usize| 2 + inside + count.saturating_sub(1);
         match data {
             Json::Array(list) => enclosed(list.len(), list.iter().map(|it| self.json(it)).sum()),
-            Json::Object(map) if !map.keys().any(|key| key == "Ref" || key.starts_with("Fn::")) => {
+            Json::Object(map) if !is_deferred(data) => {
                 enclosed(map.len(), map.iter().map(|(key, it)| key.len() + 3 + self.json(it)).sum())
             }
             Json::Object(_) | Json::String(_) => 2 + self.text(data),

@@ -1,5 +1,9 @@
 //! What the rules look at.
 
+use std::fmt;
+
+use serde_json::Value as Json;
+
 use crate::assembly::{Action, Assembly, Stack};
 use crate::catalogue::InstanceType;
 use crate::launch::{ImagePlan, LaunchPlan};
@@ -10,7 +14,7 @@ use crate::scope::{Placed, Plan};
 use crate::settings::Map;
 use crate::{
     CapacityReservation, Cluster, Family, IpFamily, LaunchTemplate, Path, PoolType, Role, Subnets,
-    Taint,
+    Taint, Volume,
 };
 
 /// All that a rule may look at.
@@ -50,6 +54,24 @@ pub(super) struct Nodes<'a> {
     pub labels: &'a Map<String>,
     pub taints: &'a [Taint],
     pub tags: &'a Map<String>,
+}
+
+/// A resource of a finished template. It prints as a patch would name it.
+pub(super) struct Resource<'a> {
+    pub step: &'a str,
+    /// The place of the construct that made its stack.
+    pub owner: &'a Path,
+    pub id: &'a str,
+    pub kind: &'a str,
+    pub properties: &'a Json,
+}
+
+/// One `tags` setting.
+pub(super) struct TagSet<'a> {
+    pub path: Path,
+    pub tags: &'a Map<String>,
+    /// Whether only EC2 gets them, which takes more characters than IAM and EKS do.
+    pub is_ec2_only: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -97,8 +119,79 @@ impl<'a> Subject<'a> {
         })
     }
 
+    /// Every resource of every stack.
+    pub(super) fn resources(&self) -> impl Iterator<Item = Resource<'a>> {
+        self.stacks().flat_map(|(step, owner, stack)| {
+            let resources = stack.template["Resources"].as_object().into_iter().flatten();
+            resources.map(move |(id, resource)| {
+                let kind = resource["Type"].as_str().unwrap_or_default();
+                Resource { step, owner, id, kind, properties: &resource["Properties"] }
+            })
+        })
+    }
+
+    /// Every set of tags that the user wrote, the cluster's first.
+    pub(super) fn tag_sets(&self) -> impl Iterator<Item = TagSet<'a>> {
+        static ROOT: Path = Path::root();
+        let plan = self.plan;
+        let nodes = self.nodes().map(|nodes| {
+            let has_own_role = nodes.group.is_some_and(|it| it.group.role.arn.is_none())
+                || nodes.pool.is_some_and(PoolPlan::has_own_role);
+            (nodes.path, nodes.tags, !has_own_role && nodes.target != Target::Managed)
+        });
+        let others = [(&ROOT, &self.cluster.tags)]
+            .into_iter()
+            .chain(plan.fargate_profiles.iter().map(|it| (&it.path, &it.tags)))
+            .chain(plan.addons.iter().map(|it| (&it.path, &it.tags)))
+            .chain(plan.service_accounts.iter().map(|it| (&it.path, &it.tags)));
+        let all = others.map(|(owner, tags)| (owner, tags, false)).chain(nodes);
+        all.filter(|(_, tags, _)| !tags.is_empty()).map(|(owner, tags, is_ec2_only)| TagSet {
+            path: owner.join("tags"),
+            tags,
+            is_ec2_only,
+        })
+    }
+
+    /// Every subnet under `network.existing`: the place of its list, its stated zone and its id.
+    pub(super) fn listed_subnets(
+        &self,
+    ) -> impl Iterator<Item = (&'static str, Option<&'a str>, &'a str)> {
+        let lists = self.cluster.network.existing.iter().flat_map(|vpc| {
+            [
+                ("network.existing.privateSubnets", &vpc.private_subnets),
+                ("network.existing.publicSubnets", &vpc.public_subnets),
+            ]
+        });
+        lists.flat_map(|(path, list)| {
+            list.0.iter().map(move |(zone, id)| (path, zone.as_deref(), id.as_str()))
+        })
+    }
+
+    /// Whether pods could run on EC2 instances.
+    pub(super) fn has_instances(&self) -> bool {
+        self.nodes().next().is_some() || self.cluster.auto_mode.is_on()
+    }
+
+    /// Whether pods could run anywhere.
+    pub(super) fn has_compute(&self) -> bool {
+        self.has_instances() || !self.plan.fargate_profiles.is_empty()
+    }
+
     pub(super) fn is_ipv6(&self) -> bool {
         self.cluster.network.ip_family == IpFamily::Ipv6
+    }
+}
+
+impl fmt::Display for Resource<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.step, self.id)
+    }
+}
+
+impl TagSet<'_> {
+    /// Whether these are the cluster's, which every stack and resource gets.
+    pub fn is_clusters(&self) -> bool {
+        self.path.as_str() == "tags"
     }
 }
 
@@ -155,6 +248,13 @@ impl<'a> Nodes<'a> {
     /// The place of one of its launch template's keys.
     pub fn setting(&self, key: &str) -> Path {
         self.at("launchTemplate").join(key)
+    }
+
+    /// Its volumes, each with its key in the launch template.
+    pub fn volumes(&self) -> impl Iterator<Item = (String, &'a Volume)> + use<'a> {
+        let extra = self.template.extra_volumes.iter().enumerate();
+        let extra = extra.map(|(index, volume)| (format!("extraVolumes[{index}]"), volume));
+        [("volume".to_owned(), &self.template.volume)].into_iter().chain(extra)
     }
 
     pub fn family(&self) -> Family {

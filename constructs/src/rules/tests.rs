@@ -22,11 +22,18 @@ pub(super) struct Cases {
 }
 
 /// A first word, the path that it stands for, and what it brings along.
-const SHORTHANDS: [(&str, &str, &str); 5] = [
+const SHORTHANDS: [(&str, &str, &str); 8] = [
     ("group", "nodeGroups.a", "{}"),
     ("selfManaged", "nodeGroups.b", "{nodeGroups: {b: {type: selfManaged}}}"),
     ("pool", "nodePools.a", "{karpenter: {version: 1.14.1, runOn: fargate}}"),
     ("autoPool", "nodePools.b", "{autoMode: {}}"),
+    ("addon", "addons.a", "{nodeGroups: {a: {}}}"),
+    ("chart", "charts.a", "{nodeGroups: {a: {}}, charts: {a: {chart: charts/app}}}"),
+    (
+        "profile",
+        "fargateProfiles.a",
+        "{fargateProfiles: {a: {selectors: [{namespace: kube-system}]}}}",
+    ),
     (
         "vpc",
         "network.existing",
@@ -97,6 +104,11 @@ fn run(case: &str) -> (Vec<Diagnostic>, String) {
     (diagnose(&merged(base, config).to_string(), lock), first.unwrap())
 }
 
+/// The rule and the path of each diagnostic of a case, for one that is too long to write out.
+pub(super) fn findings(case: &str) -> Vec<String> {
+    run(case).0.iter().map(|found| format!("{} {}", found.rule, found.path)).collect()
+}
+
 /// The diagnostics of each config on a rule's page, under the lock that the page shows.
 fn run_examples(rule: &Rule) -> Vec<Vec<Diagnostic>> {
     let page = rule.explanation();
@@ -116,6 +128,7 @@ fn run_examples(rule: &Rule) -> Vec<Vec<Diagnostic>> {
 
 #[test]
 fn each_rule_fires_alone_where_it_should_and_not_on_a_near_miss() {
+    let is_limit = |rule: &Rule| super::output::TOPIC.rules.iter().any(|it| it.name == rule.name);
     let mut failures = Vec::new();
     for rule in super::all() {
         let mut expect = |input: &str, found: &[Diagnostic], at: Option<&str>| {
@@ -131,7 +144,8 @@ fn each_rule_fires_alone_where_it_should_and_not_on_a_near_miss() {
                 expect("the failing example", failing, Some(at));
                 expect("the mended example", mended, None);
             }
-            (None, []) if rule.check.is_none() => {}
+            // What passes a limit is too long for a page, and is tested beside its rule.
+            (None, []) if rule.check.is_none() || is_limit(rule) => {}
             _ => panic!("{} needs a failing example, its path and a mended one", rule.name),
         }
         for (case, at) in rule.cases.fires {

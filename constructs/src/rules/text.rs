@@ -3,9 +3,17 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use serde_json::Value as Json;
+
+use crate::value::REF_KEY;
+
 /// What [`is_label_value`] takes, as a fix.
 pub const LABEL_SHAPE: &str =
     "use up to 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or a digit";
+
+/// What [`is_label_key`] takes, as a fix.
+pub const KEY_SHAPE: &str = "use up to 63 letters, digits, `-`, `_` and `.`, starting and ending with \
+    a letter or a digit; a lower-case domain and `/` may come first";
 
 /// Whether `text` has from one to `limit` characters, all ASCII letters, digits or `others`.
 pub fn is_word(text: &str, limit: usize, others: &str) -> bool {
@@ -23,9 +31,24 @@ pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+pub fn is_account(text: &str) -> bool {
+    text.len() == 12 && is_digits(text)
+}
+
+/// The host of an HTTP or HTTPS URL, with its port.
+pub fn host(url: &str) -> Option<&str> {
+    let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
+    rest.split('/').next().filter(|host| !host.is_empty() && !url.contains(char::is_whitespace))
+}
+
 /// The shape of a namespace.
 pub fn is_dns_label(text: &str) -> bool {
     is_dns_name(text, 63) && !text.contains('.')
+}
+
+/// The same, with the wildcards `*` and `?`.
+pub fn is_namespace_pattern(text: &str) -> bool {
+    is_dns_label(&text.replace(['*', '?'], "a"))
 }
 
 /// The shape of most Kubernetes objects' names.
@@ -74,6 +97,12 @@ pub fn numbers<const N: usize>(version: &str) -> Option<[u32; N]> {
 /// The 36 of `1.36`.
 pub fn minor(version: &str) -> Option<u32> {
     numbers(version).and_then(|[major, minor]| (major == 1).then_some(minor))
+}
+
+/// Whether `data` is a reference or an intrinsic, and so has no shape until deploy time.
+pub fn is_deferred(data: &Json) -> bool {
+    let mut keys = data.as_object().into_iter().flat_map(|map| map.keys());
+    keys.any(|key| key == REF_KEY || key == "Ref" || key.starts_with("Fn::"))
 }
 
 pub struct Arn<'a> {

@@ -1,5 +1,38 @@
 //! The control plane.
 
+mod bad_version;
+mod control_plane_security_groups;
+mod direct_api;
+mod direct_api_conflict;
+mod endpoint_access;
+mod log_retention;
+mod no_compute;
+mod protected_ttl;
+mod public_cidrs;
+mod service_range;
+mod version_ended;
+mod version_extended;
+
 use super::Topic;
 
-pub(super) const TOPIC: Topic = Topic { title: "The control plane", rules: &[] };
+/// The oldest minor versions in standard and in extended support, as of December 2026.
+const OLDEST_STANDARD: u32 = 35;
+const OLDEST_EXTENDED: u32 = 32;
+
+pub(super) const TOPIC: Topic = Topic {
+    title: "The control plane",
+    rules: &[
+        bad_version::RULE,
+        version_ended::RULE,
+        version_extended::RULE,
+        endpoint_access::RULE,
+        public_cidrs::RULE,
+        service_range::RULE,
+        log_retention::RULE,
+        control_plane_security_groups::RULE,
+        direct_api::RULE,
+        direct_api_conflict::RULE,
+        protected_ttl::RULE,
+        no_compute::RULE,
+    ],
+};

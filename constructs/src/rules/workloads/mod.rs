@@ -1,6 +1,74 @@
 //! Add-ons, Fargate, charts and manifests.
 
-use super::Topic;
+mod addon_setting;
+mod bad_object;
+mod chart_source;
+mod duplicate_object;
+mod external_karpenter;
+mod external_value;
+mod fargate_dns;
+mod fargate_profile;
+mod idle_addon;
+mod raw_resource;
 
-pub(super) const TOPIC: Topic =
-    Topic { title: "Add-ons, Fargate, charts and manifests", rules: &[] };
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use super::{Subject, Topic};
+use crate::assembly::Action;
+use crate::{Manifest, Path};
+
+pub(super) const TOPIC: Topic = Topic {
+    title: "Add-ons, Fargate, charts and manifests",
+    rules: &[
+        addon_setting::RULE,
+        idle_addon::RULE,
+        fargate_profile::RULE,
+        fargate_dns::RULE,
+        chart_source::RULE,
+        bad_object::RULE,
+        duplicate_object::RULE,
+        raw_resource::RULE,
+        external_karpenter::RULE,
+        external_value::RULE,
+    ],
+};
+
+/// A Kubernetes object of the assembly, with its patches applied.
+struct Object<'a> {
+    data: &'a Json,
+    owner: &'a Path,
+    /// The manifest that it was written in, unless eksmith derived it.
+    manifest: Option<&'a Manifest>,
+    is_external: bool,
+}
+
+impl Object<'_> {
+    /// Its place among its manifest's `objects`, or else the nearest place around it.
+    fn path(&self) -> Path {
+        let Some(manifest) = self.manifest else { return self.owner.clone() };
+        let is_same = |written: &Json| {
+            let pointers = ["/kind", "/metadata/name", "/metadata/namespace"];
+            pointers.iter().all(|pointer| written.pointer(pointer) == self.data.pointer(pointer))
+        };
+        match manifest.objects.iter().rposition(|written| is_same(&written.0)) {
+            Some(index) => self.owner.join("objects").index(index),
+            None if manifest.files.is_empty() => self.owner.join("objects"),
+            None => self.owner.join("files"),
+        }
+    }
+}
+
+fn objects<'a>(subject: &Subject<'a>) -> impl Iterator<Item = Object<'a>> {
+    let written: BTreeMap<&Path, &Manifest> =
+        subject.plan.manifests.iter().map(|it| (&it.path, &it.construct)).collect();
+    let steps = subject.assembly.steps.values().filter_map(|step| match &step.action {
+        Action::Manifests(manifests) => Some((&step.path, manifests)),
+        _ => None,
+    });
+    steps.flat_map(move |(owner, step)| {
+        let (manifest, is_external) = (written.get(owner).copied(), step.external);
+        step.objects.iter().map(move |data| Object { data, owner, manifest, is_external })
+    })
+}

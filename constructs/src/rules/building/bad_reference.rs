@@ -1,0 +1,30 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// An `eksmith.ref` names no value of this cluster.
+    ///
+    /// A construct may export names of its own. These are built in:
+    ///
+    /// | Start | Followed by |
+    /// |---|---|
+    /// | `cluster.` | `name`, `region`, `partition`, `account`, `arn`, `endpoint`, `certificateAuthority`, `roleArn`, `securityGroupId`, `serviceCidr`, `oidcIssuer`; with IRSA or `controlPlane.oidcProvider`, `oidcProviderArn` |
+    /// | `network.` | `vpcId`, `cidr`; and the lists `privateSubnetIds`, `publicSubnetIds` |
+    /// | `nodeGroups.GROUP.` | `name`, `roleArn` |
+    /// | `karpenter.` | `nodeRoleArn`, `instanceProfile`, `queueName` |
+    /// | `serviceAccounts.NAMESPACE/NAME.`, `addons.NAME.` | `roleArn` |
+    /// | `resources.` | `ID` for a raw resource's `Ref`, or `ID.ATTRIBUTE` for its `Fn::GetAtt` |
+    ///
+    /// ```yaml
+    /// resources:
+    ///   Web: {Type: AWS::EC2::SecurityGroup, Properties: {VpcId: {eksmith.ref: network.vpc}}}
+    /// ```
+    ///
+    /// Use one of those names, as the only key of its map.
+    ///
+    /// ```yaml
+    /// resources:
+    ///   Web: {Type: AWS::EC2::SecurityGroup, Properties: {VpcId: {eksmith.ref: network.vpcId}}}
+    /// ```
+    Fatal "bad-reference",
+    example_fails_at: "resources",
+};

@@ -1,0 +1,61 @@
+use crate::assembly::Action;
+use crate::rules::measure::Ruler;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// A node's user data is longer than EC2 takes.
+    ///
+    /// The limit is 16,384 bytes. It covers scripts and settings, and the cluster's endpoint and
+    /// certificate, for which 1,600 are counted. Karpenter adds those to a pool's user data later, so
+    /// a pool just under the limit may still fail.
+    ///
+    /// Have a short script fetch the rest from S3, or build it into an image.
+    Error "user-data-size",
+    check: check,
+};
+
+const LIMIT: usize = 16_384;
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let ruler = Ruler { region: &subject.cluster.region };
+    let of_groups = (subject.resources().filter(|it| it.kind == "AWS::EC2::LaunchTemplate"))
+        .map(|it| (it.owner, &it.properties["LaunchTemplateData"]["UserData"]));
+    let of_pools = subject.assembly.steps.values().flat_map(|step| {
+        let objects = match &step.action {
+            Action::Manifests(manifests) => manifests.objects.as_slice(),
+            _ => &[],
+        };
+        let classes = objects.iter().filter(|object| object["kind"] == "EC2NodeClass");
+        classes.map(|class| (&step.path, &class["spec"]["userData"]))
+    });
+    for (owner, user_data) in of_groups.chain(of_pools) {
+        // A raw template may hold it in base64 already.
+        let is_encoded = owner.as_str() == "resources" && user_data.is_string();
+        let size = ruler.text(user_data);
+        if size > LIMIT && !is_encoded {
+            let nodes = subject.nodes().find(|nodes| nodes.path == owner);
+            found.add(
+                nodes.map_or_else(|| owner.clone(), |nodes| nodes.at("launchTemplate")),
+                format!("the user data has {size} bytes, and EC2 takes {LIMIT}"),
+                "have a short script fetch the rest, or build it into an image",
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::tests::findings;
+
+    #[test]
+    fn the_certificate_counts_toward_the_limit() {
+        let with_script = |owner: &str, length: usize| {
+            let template =
+                format!("{{image: {{family: al2023}}, scripts: [{}]}}", "a".repeat(length));
+            findings(&format!("{owner}.launchTemplate: {template}"))
+        };
+        assert_eq!(with_script("group", 13_000), [""; 0]);
+        assert_eq!(with_script("group", 15_000), ["user-data-size nodeGroups.a.launchTemplate"]);
+        assert_eq!(with_script("pool", 17_000), ["user-data-size nodePools.a.launchTemplate"]);
+    }
+}

@@ -1,0 +1,103 @@
+use crate::rules::prelude::*;
+use crate::{CapacityReservation, SecurityGroupId, Subnets};
+
+pub(super) const RULE: Rule = rule! {
+    /// A value is not the kind of id that its setting takes.
+    ///
+    /// These settings take no names and no ARNs.
+    ///
+    /// ```yaml
+    /// controlPlane: {securityGroups: [operators]}
+    /// ```
+    ///
+    /// Give the id.
+    ///
+    /// ```yaml
+    /// controlPlane: {securityGroups: [sg-0123456789abcdef0]}
+    /// ```
+    Error "bad-id",
+    check: check,
+    example_fails_at: "controlPlane.securityGroups[0]",
+    fires: [
+        "vpc.vpcId: main",
+        "vpc.publicSubnets: [sg-00000001]",
+        "group.subnets: [subnet-], vpc: {}" => "[0]",
+        "group.launchTemplate.securityGroups: [subnet-00000001]" => "[0]",
+        "group.launchTemplate.volume.snapshot: vol-00000001",
+        "group.expectedImage: latest",
+    ],
+    passes: [
+        "group.launchTemplate.securityGroups: [{eksmith.ref: cluster.securityGroupId}]",
+    ],
+};
+
+/// What a kind of id starts with, and what it is the id of.
+type Kind = (&'static str, &'static str);
+
+const IMAGE: Kind = ("ami-", "an image");
+const SUBNET: Kind = ("subnet-", "a subnet");
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let cluster = subject.cluster;
+    let path = Path::from("controlPlane.securityGroups");
+    security_groups(found, &cluster.control_plane.security_groups, || path.clone());
+    if let Some(vpc) = &cluster.network.existing {
+        expect(found, ("vpc-", "a VPC"), &vpc.vpc_id, || "network.existing.vpcId".into());
+    }
+    for (path, _, id) in subject.listed_subnets() {
+        expect(found, SUBNET, id, || path.into());
+    }
+    for (path, choice) in subject.subnet_choices() {
+        if let Subnets::Ids(ids) = choice {
+            for (index, id) in ids.iter().enumerate() {
+                expect(found, SUBNET, id, || path.index(index));
+            }
+        }
+    }
+    subject.nodes().for_each(|nodes| check_nodes(&nodes, found));
+}
+
+fn check_nodes(nodes: &Nodes<'_>, found: &mut Findings<'_>) {
+    let template = nodes.template;
+    security_groups(found, &template.security_groups, || nodes.setting("securityGroups"));
+    if let Some(ssh) = &template.ssh {
+        security_groups(found, &ssh.security_groups, || nodes.setting("ssh.securityGroups"));
+    }
+    if let Some(id) = nodes.group.and_then(|plan| plan.group.expected_image.as_ref()) {
+        expect(found, IMAGE, id, || nodes.at("expectedImage"));
+    }
+    if let Some(image) = &template.image {
+        if let Some(id) = &image.id {
+            expect(found, IMAGE, id, || nodes.setting("image.id"));
+        }
+        for (index, id) in image.ids.iter().enumerate() {
+            expect(found, IMAGE, id, || nodes.setting("image.ids").index(index));
+        }
+    }
+    if let Some(existing) = &template.existing {
+        expect(found, ("lt-", "a launch template"), &existing.id, || nodes.setting("existing.id"));
+    }
+    if let Some(CapacityReservation::Id(id)) = &template.capacity_reservation {
+        expect(found, ("cr-", "a reservation"), id, || nodes.setting("capacityReservation"));
+    }
+    for (key, volume) in nodes.volumes() {
+        if let Some(id) = &volume.snapshot {
+            expect(found, ("snap-", "a snapshot"), id, || nodes.setting(&key).join("snapshot"));
+        }
+    }
+}
+
+fn security_groups(found: &mut Findings<'_>, ids: &[SecurityGroupId], list: impl Fn() -> Path) {
+    for (index, id) in ids.iter().enumerate() {
+        if let Some(id) = id.as_literal() {
+            expect(found, ("sg-", "a security group"), id, || list().index(index));
+        }
+    }
+}
+
+fn expect(found: &mut Findings<'_>, (prefix, what): Kind, id: &str, path: impl FnOnce() -> Path) {
+    if !id.strip_prefix(prefix).is_some_and(|rest| text::is_word(rest, 64, "")) {
+        let fix = format!("write it as in `{prefix}0123456789abcdef0`");
+        found.add(path(), format!("`{id}` is not the id of {what}"), fix);
+    }
+}

@@ -1,0 +1,89 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// Text in a template holds `{{resolve:`, which CloudFormation would replace.
+    ///
+    /// It has no escape, so the text would not arrive as written, and a secret could end up where
+    /// anyone can read it. Raw resources and patches are CloudFormation, and may use it.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web:
+    ///     launchTemplate:
+    ///       image: {family: al2023}
+    ///       scripts: ["echo '{{resolve:ssm:motd}}' > /etc/motd"]
+    /// ```
+    ///
+    /// Fetch the value on the node, or break the text up. If the replacement is meant, use `allow`.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web:
+    ///     launchTemplate:
+    ///       image: {family: al2023}
+    ///       scripts: ["aws ssm get-parameter --name motd --output text > /etc/motd"]
+    /// ```
+    Error "dynamic-reference",
+    check: check,
+    unless: [
+        "bad-name", "bad-region", "bad-id", "bad-arn", "bad-cidr", "label-syntax", "bad-taint",
+        "bad-tag"
+    ],
+    example_fails_at: "nodeGroups.web.launchTemplate.scripts[0]",
+    fires: [
+        "addon.configuration: {a: ['{{resolve:ssm:b}}']}",
+        "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}",
+        "group.launchTemplate.keyName: '{{resolve:ssm:b}}'" => "nodeGroups.a",
+    ],
+    passes: [
+        "chart.values: {a: '{{resolve:ssm:b}}'}",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
+        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]",
+    ],
+};
+
+const START: &str = "{{resolve:";
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let is_patched_in = |target: &str| {
+        let patches = subject.cluster.patches.iter().filter(|patch| patch.target == target);
+        patches.flat_map(|it| it.json_patch.iter().chain([&it.merge])).any(|it| holds_one(&it.0))
+    };
+    for resource in subject.resources().filter(|it| it.step != "resources") {
+        if holds_one(resource.properties) && !is_patched_in(&resource.to_string()) {
+            found.reject(
+                setting(subject, resource.owner).unwrap_or_else(|| resource.owner.clone()),
+                format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
+                "break the text up; if the replacement is meant, allow `dynamic-reference` here",
+            );
+        }
+    }
+}
+
+/// The free-form setting of `owner` that the text came from.
+fn setting(subject: &Subject<'_>, owner: &Path) -> Option<Path> {
+    if let Some(addon) = subject.plan.addons.iter().find(|it| it.path == *owner) {
+        return holds_one(&addon.configuration.0).then(|| owner.join("configuration"));
+    }
+    let nodes = subject.nodes().find(|nodes| nodes.path == owner)?;
+    let template = nodes.template;
+    if let Some(index) = template.scripts.iter().position(|script| script.contains(START)) {
+        return Some(nodes.setting("scripts").index(index));
+    }
+    let user_data = serde_json::json!(template.user_data);
+    let data = [
+        ("bottlerocket", &template.bottlerocket.0),
+        ("kubelet", &template.kubelet.0),
+        ("userData", &user_data),
+    ];
+    data.into_iter().find(|(_, data)| holds_one(data)).map(|(key, _)| nodes.setting(key))
+}
+
+fn holds_one(data: &Json) -> bool {
+    match data {
+        Json::String(text) => text.contains(START),
+        Json::Array(list) => list.iter().any(holds_one),
+        Json::Object(map) => map.iter().any(|(key, it)| key.contains(START) || holds_one(it)),
+        _ => false,
+    }
+}

@@ -1,0 +1,87 @@
+use crate::Identity;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// An add-on has a setting that EKS would refuse, or that would have no effect.
+    ///
+    /// A version starts with `v`, and `configuration` is a map. A role needs the service account that
+    /// takes it, which eksmith knows only for AWS's common add-ons.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// addons:
+    ///   adot: {role: {presets: [xRay]}}
+    /// ```
+    ///
+    /// Name the account. `aws eks describe-addon-configuration` lists it.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// addons:
+    ///   adot: {role: {presets: [xRay]}, serviceAccount: opentelemetry-operator-system/adot-col-otlp-ingest}
+    /// ```
+    Error "addon-setting",
+    check: check,
+    example_fails_at: "addons.adot.role",
+    fires: [
+        "addon.version: 1.20.4",
+        r#"addon.configuration: '{"replicaCount": 3}'"#,
+        "addon.serviceAccount: reader, addon.role: {}",
+        "addon.identity: irsa",
+    ],
+    passes: [
+        "addon.version: v1.20.4-eksbuild.1",
+        "addon: {version: latest, identity: irsa, role: {arn: 'arn:aws:iam::111122223333:role/a'}}",
+        "addons.aws-ebs-csi-driver.identity: irsa, group: {}",
+    ],
+};
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let is_version = |version: &&String| {
+        let number = version.strip_prefix('v').unwrap_or_default();
+        version.eq_ignore_ascii_case("latest")
+            || (number.starts_with(|c: char| c.is_ascii_digit())
+                && text::is_word(number, 100, ".-+_"))
+    };
+    for addon in subject.plan.addons.iter().filter(|it| !it.is_off) {
+        let path = &addon.path;
+        if let Some(version) = addon.version.as_ref().filter(|it| !is_version(it)) {
+            let fix = "write it as in `v1.20.4-eksbuild.1`, or leave it for `lock` to choose";
+            found.add(path.join("version"), format!("`{version}` is not an add-on's version"), fix);
+        }
+        if !addon.configuration.is_empty() && !addon.configuration.0.is_object() {
+            let fix = "write its keys as YAML, with no quotes and no `|` around them";
+            found.add(path.join("configuration"), "this is not a map", fix);
+        }
+
+        let Some(role) = addon.full_role() else {
+            let settings = [
+                ("identity", addon.identity.is_some()),
+                ("serviceAccount", addon.service_account.is_some()),
+            ];
+            found.reject_given(
+                path,
+                &settings,
+                "this add-on has no role",
+                "add `role`, or remove this",
+            );
+            continue;
+        };
+        let is_account =
+            |(namespace, name)| text::is_dns_label(namespace) && text::is_dns_name(name, 253);
+        // With IRSA, EKS finds the account itself, and an existing role trusts it already.
+        let needs_none = role.arn.is_some()
+            && addon.own_identity(subject.cluster, subject.plan) == Identity::Irsa;
+        match &addon.service_account {
+            Some(account) if !addon.account().is_some_and(is_account) => {
+                let cause = format!("`{account}` does not name a service account");
+                found.add(path.join("serviceAccount"), cause, "write `NAMESPACE/NAME`");
+            }
+            None if addon.account().is_none() && !needs_none => {
+                let cause = "eksmith does not know which service account takes this role";
+                found.add(path.join("role"), cause, "add `serviceAccount: NAMESPACE/NAME`");
+            }
+            _ => {}
+        }
+    }
+}
