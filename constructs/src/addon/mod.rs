@@ -5,11 +5,10 @@ mod known;
 
 pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
 use crate::cfn::{Stack, eks};
-use crate::compute::Compute;
 use crate::scope::{Construct, Need, Plan, Scope};
 use crate::settings::{Data, Map, Named, Switch, settings};
 use crate::value::{Expr, Text};
-use crate::{Cluster, Identity, Path, Role, Trust};
+use crate::{Identity, Path, Role, Trust};
 
 settings! {
     /// Software that EKS installs and upgrades.
@@ -28,7 +27,8 @@ settings! {
         /// A role for its pods. Left out, the storage drivers and the CloudWatch agent get the one
         /// that they need, and the rest get none.
         role: Option<Role>,
-        /// How its pods get that role. Left out, by Pod Identity; with only Fargate, by IRSA.
+        /// How its pods get that role. Left out, by Pod Identity; where a Fargate profile takes its
+        /// whole namespace, by IRSA.
         identity: Option<Identity>,
         /// The service account that takes the role, as `NAMESPACE/NAME`. Left out, it is known for
         /// AWS's common add-ons.
@@ -69,11 +69,15 @@ impl Addon {
         })
     }
 
-    pub(crate) fn own_identity(&self, cluster: &Cluster, plan: &Plan) -> Identity {
-        self.identity.unwrap_or_else(|| match Compute::best(cluster, plan) {
-            Some(Compute::Fargate) => Identity::Irsa,
-            _ => Identity::PodIdentity,
-        })
+    pub(crate) fn own_identity(&self, plan: &Plan) -> Identity {
+        let usual = if self.is_on_fargate(plan) { Identity::Irsa } else { Identity::PodIdentity };
+        self.identity.unwrap_or(usual)
+    }
+
+    /// Whether a Fargate profile takes the pods that have its role.
+    pub(crate) fn is_on_fargate(&self, plan: &Plan) -> bool {
+        let namespace = self.account().map_or("kube-system", |(namespace, _)| namespace);
+        self.name != VPC_CNI && plan.fargate_takes(namespace)
     }
 
     fn add_stack(&self, scope: &mut Scope<'_>) {
@@ -104,7 +108,7 @@ impl Addon {
 
     fn add_role(&self, scope: &mut Scope<'_>, stack: &mut Stack, resource: &mut eks::Addon) {
         let Some(role) = self.full_role() else { return };
-        let identity = self.own_identity(scope.cluster, &scope.plan);
+        let identity = self.own_identity(&scope.plan);
         // With IRSA, EKS finds the account itself; only a new role's trust policy has to name it.
         let needs_no_account = identity == Identity::Irsa && role.arn.is_some();
         let Some((namespace, account)) = self.account().or(needs_no_account.then_some(("", "")))

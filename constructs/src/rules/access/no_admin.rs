@@ -25,6 +25,9 @@ pub(super) const RULE: Rule = rule! {
         "controlPlane.creatorAdmin: false, \
          access: [{principal: 'arn:aws:iam::111122223333:role/a', groups: [admins]}]",
     ],
+    passes: [
+        "controlPlane.creatorAdmin: true",
+    ],
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {

@@ -36,17 +36,14 @@ pub(super) const RULE: Rule = rule! {
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let plan = subject.plan;
     let has_only_fargate = subject.has_compute() && !subject.has_instances();
-    let is_on_fargate = |namespace: &str| {
-        has_only_fargate || plan.fargate_profiles.iter().any(|it| it.takes_all_of(namespace))
-    };
     let accounts = (plan.service_accounts.iter())
         .filter(|it| it.own_identity() == Identity::PodIdentity)
-        .map(|it| (&it.path, it.namespace_and_name().0));
-    // An add-on's DaemonSet runs on nodes even where its namespace is Fargate's.
+        .filter(|it| has_only_fargate || plan.fargate_takes(it.namespace_and_name().0));
     let addons = (plan.addons.iter())
-        .filter(|it| has_only_fargate && it.identity == Some(Identity::PodIdentity))
-        .map(|it| (&it.path, ""));
-    for (path, _) in accounts.chain(addons).filter(|(_, namespace)| is_on_fargate(namespace)) {
+        .filter(|it| !it.is_off && it.full_role().is_some() && it.name != addon::VPC_CNI)
+        .filter(|it| it.own_identity(plan) == Identity::PodIdentity)
+        .filter(|it| it.is_on_fargate(plan) || has_only_fargate);
+    for path in accounts.map(|it| &it.path).chain(addons.map(|it| &it.path)) {
         let cause = "these pods run on Fargate, where Pod Identity does not work";
         found.add(path.join("identity"), cause, "set `identity: irsa`");
     }

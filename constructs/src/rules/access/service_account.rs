@@ -43,7 +43,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         addons.filter_map(|it| Some((it.account()?, it.path.as_str()))).collect();
     if let Some(karpenter) = subject.cluster.karpenter.on()
         && (karpenter.managed_by == ManagedBy::Eksmith
-            || karpenter.own_identity() == Identity::PodIdentity)
+            || karpenter.own_identity(subject.plan) == Identity::PodIdentity)
     {
         brought.insert((karpenter.own_namespace(), "karpenter"), "karpenter");
     }

@@ -34,7 +34,7 @@ pub(super) const RULE: Rule = rule! {
     ],
     passes: [
         "group.zones: [us-west-2d]",
-        "group.zones: [us-west-2-lax-1a], vpc.publicSubnets: [subnet-0c]",
+        "group: {zones: [us-west-2-lax-1a], subnets: [subnet-0c]}, vpc: {}",
     ],
 };
 

@@ -1,10 +1,12 @@
+use crate::Patch;
 use crate::rules::prelude::*;
+use crate::rules::subject::Resource;
 
 pub(super) const RULE: Rule = rule! {
     /// Text in a template holds `{{resolve:`, which CloudFormation would replace.
     ///
     /// It has no escape, so the text would not arrive as written, and a secret could end up where
-    /// anyone can read it. Raw resources and patches are CloudFormation, and may use it.
+    /// anyone can read it. `diff` cannot see it change, either.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -34,34 +36,42 @@ pub(super) const RULE: Rule = rule! {
         "addon.configuration: {a: ['{{resolve:ssm:b}}']}",
         "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}",
         "group.launchTemplate.keyName: '{{resolve:ssm:b}}'" => "nodeGroups.a",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
+        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]"
+            => "[0]",
     ],
     passes: [
         "chart.values: {a: '{{resolve:ssm:b}}'}",
-        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
-        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}, \
+         allow: [{rule: dynamic-reference, path: resources.A}]",
     ],
 };
 
 const START: &str = "{{resolve:";
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let is_patched_in = |target: &str| {
-        let patches = subject.cluster.patches.iter().filter(|patch| patch.target == target);
-        patches.flat_map(|it| it.json_patch.iter().chain([&it.merge])).any(|it| holds_one(&it.0))
-    };
-    for resource in subject.resources().filter(|it| it.step != "resources") {
-        if holds_one(resource.properties) && !is_patched_in(&resource.to_string()) {
-            found.reject(
-                setting(subject, resource.owner).unwrap_or_else(|| resource.owner.clone()),
-                format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
-                "break the text up; if the replacement is meant, allow `dynamic-reference` here",
-            );
-        }
+    for resource in subject.resources().filter(|it| holds_one(it.properties)) {
+        found.reject(
+            setting(subject, &resource).unwrap_or_else(|| resource.owner.clone()),
+            format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
+            "break the text up; if the replacement is meant, allow `dynamic-reference` here",
+        );
     }
 }
 
-/// The free-form setting of `owner` that the text came from.
-fn setting(subject: &Subject<'_>, owner: &Path) -> Option<Path> {
+/// The free-form setting that the text came from.
+fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
+    let (owner, target) = (resource.owner, resource.to_string());
+    let brings_one = |patch: &Patch| {
+        patch.target == target
+            && patch.json_patch.iter().chain([&patch.merge]).any(|it| holds_one(&it.0))
+    };
+    if let Some(index) = subject.cluster.patches.iter().position(brings_one) {
+        return Some(Path::from("patches").index(index));
+    }
+    if resource.step == "resources" {
+        return Some(owner.key(resource.id));
+    }
     if let Some(addon) = subject.plan.addons.iter().find(|it| it.path == *owner) {
         return holds_one(&addon.configuration.0).then(|| owner.join("configuration"));
     }

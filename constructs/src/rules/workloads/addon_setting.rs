@@ -70,8 +70,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         let is_account =
             |(namespace, name)| text::is_dns_label(namespace) && text::is_dns_name(name, 253);
         // With IRSA, EKS finds the account itself, and an existing role trusts it already.
-        let needs_none = role.arn.is_some()
-            && addon.own_identity(subject.cluster, subject.plan) == Identity::Irsa;
+        let needs_none = role.arn.is_some() && addon.own_identity(subject.plan) == Identity::Irsa;
         match &addon.service_account {
             Some(account) if !addon.account().is_some_and(is_account) => {
                 let cause = format!("`{account}` does not name a service account");
