@@ -160,7 +160,8 @@ pub(crate) fn step(addon: &str) -> String {
 /// Builds the user's add-ons, then the core ones that are needed and that the user did not list.
 pub(crate) fn build_all(scope: &mut Scope<'_>) {
     let build_from = |scope: &mut Scope<'_>, first: usize| {
-        for addon in scope.plan.addons[first..].to_vec().into_iter().filter(|addon| !addon.is_off) {
+        let addons = scope.plan.addons[first..].to_vec();
+        for addon in addons.iter().filter(|addon| !addon.is_off) {
             scope.at(addon.lineage.clone(), |scope| addon.add_stack(scope));
         }
     };
