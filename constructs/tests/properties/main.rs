@@ -24,6 +24,7 @@ fn check<S: Strategy>(draws: S, share: f64, property: impl Fn(S::Value) -> bool)
     let settings = ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        max_shrink_iters: 200,
         ..ProptestConfig::default()
     };
     let (cases, tested) = (settings.cases, Cell::new(0));
