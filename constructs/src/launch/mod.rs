@@ -143,6 +143,13 @@ impl ExistingTemplate {
     }
 }
 
+impl Ssh {
+    /// Whether it lets anyone in, which takes a security group.
+    pub(crate) fn has_sources(&self) -> bool {
+        !(self.cidrs.is_empty() && self.security_groups.is_empty())
+    }
+}
+
 impl LaunchTemplate {
     pub(crate) fn family(&self) -> Family {
         self.image.as_ref().and_then(|image| image.family).unwrap_or(Family::Bottlerocket)

@@ -147,23 +147,24 @@ impl LaunchPlan {
         self.machines.iter().any(|machine| machine.accelerator().is_some())
     }
 
+    /// How many pods a node has IPv4 addresses for, counting the two that use the host's.
+    pub fn pod_addresses(&self, machine: &InstanceType) -> u32 {
+        let without_ip =
+            self.interfaces.iter().any(|i| i.card == 0 && i.kind == InterfaceType::EfaOnly);
+        let interfaces = machine.cards.first().map_or(0, |card| card.interfaces);
+        (interfaces.saturating_sub(without_ip.into()))
+            .saturating_mul(machine.ipv4_per_interface.saturating_sub(1))
+            .saturating_add(2)
+    }
+
     /// The most pods, where an image's own table would be wrong: it counts neither IPv6 prefixes,
     /// nor the slot that an EFA takes, nor that pods get addresses only from the first card.
     pub fn default_max_pods(&self, ip_family: IpFamily) -> Option<u32> {
         if self.interfaces.is_empty() {
             return (ip_family == IpFamily::Ipv6).then_some(110);
         }
-        let without_ip =
-            self.interfaces.iter().any(|i| i.card == 0 && i.kind == InterfaceType::EfaOnly);
         let limit = |machine: &InstanceType| {
-            let interfaces = machine
-                .cards
-                .first()
-                .map_or(0, |card| card.interfaces)
-                .saturating_sub(without_ip.into());
-            let addresses = interfaces
-                .saturating_mul(machine.ipv4_per_interface.saturating_sub(1))
-                .saturating_add(2);
+            let addresses = self.pod_addresses(machine);
             let recommended = if machine.vcpus > 30 { 250 } else { 110 };
             if ip_family == IpFamily::Ipv6 { recommended } else { addresses.min(recommended) }
         };

@@ -60,10 +60,14 @@ impl Volume {
         self.encrypted.unwrap_or(true)
     }
 
+    /// Its size, unless it keeps that of its snapshot.
+    pub(crate) fn gibibytes(&self) -> Option<u32> {
+        self.size.map(|size| size.0).or(self.snapshot.is_none().then_some(100))
+    }
+
     fn disk(&self, role: DiskRole, usual_device: &str) -> Disk {
-        let size = self.size.map(|size| size.0).or(self.snapshot.is_none().then_some(100));
         let device = self.device.clone().unwrap_or_else(|| usual_device.to_owned());
-        Disk { role, device, size, volume: self.clone() }
+        Disk { role, device, size: self.gibibytes(), volume: self.clone() }
     }
 }
 

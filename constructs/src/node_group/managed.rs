@@ -83,7 +83,7 @@ pub(super) fn add(plan: &GroupPlan, scope: &mut Scope<'_>, stack: &mut Stack) ->
             .into_iter()
             .filter(|(key, value)| takes_label(key, value))
             .collect(),
-        taints: group.taints.iter().filter(|taint| taint.key.len() <= 63).map(taint).collect(),
+        taints: group.taints.iter().filter(|taint| takes_taint(taint)).map(taint).collect(),
     };
     (stack.add(GROUP_RESOURCE, resource).attribute("NodegroupName"), role.arn())
 }
@@ -95,6 +95,11 @@ pub(crate) fn takes_label(key: &str, value: &str) -> bool {
         .iter()
         .any(|reserved| domain.ends_with(reserved));
     key.len() <= 63 && !value.is_empty() && !is_reserved
+}
+
+/// Whether the EKS API takes a taint. Its limit on the key counts the prefix too.
+pub(crate) fn takes_taint(taint: &Taint) -> bool {
+    taint.key.len() <= 63
 }
 
 fn taint(taint: &Taint) -> eks::Taint {

@@ -13,6 +13,7 @@ use crate::scope::{Construct, Scope};
 use crate::settings::{Duration, Map, Switch, choices, named, settings};
 use crate::value::Text;
 use crate::{Arch, LaunchTemplate, Path, Role, Subnets, Taint};
+pub(crate) use managed::{takes_label, takes_taint};
 pub(crate) use plan::GroupPlan;
 pub use repair::{Repair, RepairAction, RepairOverride};
 pub use selector::InstanceSelector;

@@ -111,9 +111,7 @@ fn security_groups(
     if template.efa.is_on() {
         groups.push(launch::add_efa_security_group(stack, vpc_id(), Vec::new()));
     }
-    if let Some(ssh) =
-        template.ssh.as_ref().filter(|ssh| !ssh.cidrs.is_empty() || !ssh.security_groups.is_empty())
-    {
+    if let Some(ssh) = template.ssh.as_ref().filter(|ssh| ssh.has_sources()) {
         let sources = ssh
             .cidrs
             .iter()

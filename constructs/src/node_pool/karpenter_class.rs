@@ -14,7 +14,7 @@ use crate::{Family, InstanceStore, IpFamily, LaunchTemplate};
 
 /// The kubelet's fields that every Karpenter v1 reads, and overwrites in user data. The rest go
 /// there.
-const CLASS_KUBELET_FIELDS: [&str; 12] = [
+pub(crate) const CLASS_KUBELET_FIELDS: [&str; 12] = [
     "clusterDNS",
     "cpuCFSQuota",
     "evictionHard",

@@ -12,9 +12,11 @@ use crate::assembly::{Action, WaitForNodes};
 use crate::manifest::ManagedBy;
 use crate::scope::{Construct, Need, Scope};
 use crate::settings::{Duration, Map, choices, named, settings};
-use crate::{Arch, Capacity, LaunchTemplate, Path, Role, Subnets, Taint, manifest};
+use crate::{Arch, Capacity, Family, LaunchTemplate, Path, Role, Subnets, Taint, manifest};
 pub use disruption::{Budget, ConsolidationPolicy, Disruption, DisruptionReason};
-pub(crate) use plan::PoolPlan;
+pub(crate) use karpenter_class::CLASS_KUBELET_FIELDS;
+pub(crate) use objects::{CAPACITY_KEY, OS_KEY, requirements};
+pub(crate) use plan::{ARCH_KEY, PoolPlan};
 pub use requirement::{Operator, Requirement};
 
 settings! {
@@ -120,6 +122,14 @@ impl NodePool {
 
     pub(crate) fn manifests_step(&self) -> String {
         format!("manifests/{}", self.stack_step())
+    }
+
+    /// The operating system of its nodes, unless only their image knows.
+    pub(crate) fn os(&self) -> Option<&'static str> {
+        match self.launch_template.family() {
+            Family::Custom => None,
+            family => Some(if family.is_windows() { "windows" } else { "linux" }),
+        }
     }
 
     /// How many nodes it has whatever the load.

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::disruption::DisruptionSpec;
 use super::plan::{ARCH_KEY, TYPE_KEY};
 use super::{NodePool, PoolPlan, PoolType, Requirement};
-use crate::launch::{EFA_LABEL, Interface, InterfaceType};
+use crate::launch::{EFA_LABEL, Interface};
 use crate::settings::{Duration, Map};
 use crate::sparse::sparse;
 use crate::{Capacity, Taint, names};
@@ -16,8 +16,8 @@ use crate::{Capacity, Taint, names};
 /// A namespace of their own, which no Fargate profile of the user's takes.
 pub(super) const PLACEHOLDER_NAMESPACE: &str = "eksmith-placeholders";
 const POOL_LABEL: &str = "karpenter.sh/nodepool";
-const CAPACITY_KEY: &str = "karpenter.sh/capacity-type";
-const OS_KEY: &str = "kubernetes.io/os";
+pub(crate) const CAPACITY_KEY: &str = "karpenter.sh/capacity-type";
+pub(crate) const OS_KEY: &str = "kubernetes.io/os";
 
 sparse! {
     struct PoolSpec {
@@ -56,10 +56,9 @@ pub(super) fn object(api_version: &str, kind: &str, name: &str, spec: impl Seria
 
 pub(super) fn node_pool(plan: &PoolPlan) -> Json {
     let pool = &plan.pool;
-    // Auto Mode ends every node within 21 days, its grace period included.
-    let (group, kind, usual_age) = match plan.kind {
-        PoolType::Karpenter => ("karpenter.k8s.aws", "EC2NodeClass", Duration::days(30)),
-        PoolType::Auto => ("eks.amazonaws.com", "NodeClass", Duration::days(14)),
+    let (group, kind) = match plan.kind {
+        PoolType::Karpenter => ("karpenter.k8s.aws", "EC2NodeClass"),
+        PoolType::Auto => ("eks.amazonaws.com", "NodeClass"),
     };
     let mut labels = pool.labels.clone();
     if pool.launch_template.efa.is_on() {
@@ -79,7 +78,7 @@ pub(super) fn node_pool(plan: &PoolPlan) -> Json {
                 requirements: requirements(plan).iter().map(Requirement::object).collect(),
                 taints: pool.taints.iter().map(Taint::object).collect(),
                 startup_taints: pool.startup_taints.iter().map(Taint::object).collect(),
-                expire_after: pool.expire_after.as_ref().unwrap_or(&usual_age).to_string(),
+                expire_after: plan.expire_after().to_string(),
                 termination_grace_period: pool
                     .termination_grace_period
                     .as_ref()
@@ -91,7 +90,7 @@ pub(super) fn node_pool(plan: &PoolPlan) -> Json {
 }
 
 /// The typed settings, then the user's own requirements. A default yields to one of those.
-fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
+pub(crate) fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
     let pool = &plan.pool;
     let is_open = |key: &str| pool.requirements.iter().all(|requirement| requirement.key != key);
     let usual = if pool.launch_template.capacity_reservation.is_some() {
@@ -108,7 +107,7 @@ fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
         })
         .collect();
     let arches = plan.arches.iter().filter(|_| !pool.arch.is_empty() || is_open(ARCH_KEY));
-    let os = if pool.launch_template.family().is_windows() { "windows" } else { "linux" };
+    let os = pool.os().unwrap_or("linux");
 
     let typed = [
         Requirement::one_of(ARCH_KEY, arches.map(|arch| arch.as_str())),
@@ -166,8 +165,5 @@ pub(super) fn placeholder(pool: &NodePool) -> Json {
 /// A fixed layout of interfaces, in the shape that both kinds of class take.
 pub(super) fn interfaces(plan: &PoolPlan) -> Vec<Json> {
     let describe = |interface: &Interface| json!({"networkCardIndex": interface.card, "deviceIndex": interface.device, "interfaceType": interface.kind.as_str()});
-    // The classic layout is what they launch by themselves when a pod asks for an EFA.
-    let is_fixed =
-        plan.launch.interfaces.iter().all(|interface| interface.kind != InterfaceType::Efa);
-    plan.launch.interfaces.iter().filter(|_| is_fixed).map(describe).collect()
+    plan.fixed_interfaces().iter().map(describe).collect()
 }

@@ -2,11 +2,11 @@ use std::collections::BTreeSet;
 
 use super::{NodePool, Operator, PoolType};
 use crate::catalogue::{self, Accelerator};
-use crate::launch::{ImagePlan, LaunchPlan, Machine, Request};
+use crate::launch::{ImagePlan, Interface, InterfaceType, LaunchPlan, Machine, Request};
 use crate::scope::Scope;
-use crate::{Arch, Capacity, Family, LaunchTemplate, Variant};
+use crate::{Arch, Capacity, Duration, Family, LaunchTemplate, Variant};
 
-pub(super) const ARCH_KEY: &str = "kubernetes.io/arch";
+pub(crate) const ARCH_KEY: &str = "kubernetes.io/arch";
 pub(super) const TYPE_KEY: &str = "node.kubernetes.io/instance-type";
 
 /// A pool with its defaults and facts resolved.
@@ -83,6 +83,20 @@ impl PoolPlan {
             (PoolType::Auto, "default") => "eksmith-default",
             (_, name) => name,
         }
+    }
+
+    /// The age at which a node is replaced. Auto Mode ends every node within 21 days, its grace
+    /// period included.
+    pub fn expire_after(&self) -> Duration {
+        let usual = Duration::days(if self.kind == PoolType::Auto { 14 } else { 30 });
+        self.pool.expire_after.clone().unwrap_or(usual)
+    }
+
+    /// The interfaces that its class lists. The classic layout needs no list: it is what gets
+    /// launched when a pod asks for an EFA.
+    pub fn fixed_interfaces(&self) -> &[Interface] {
+        let interfaces = &self.launch.interfaces;
+        if interfaces.iter().any(|it| it.kind == InterfaceType::Efa) { &[] } else { interfaces }
     }
 
     fn own_images(&self, scope: &mut Scope<'_>) -> Vec<ImagePlan> {

@@ -1,3 +1,5 @@
+use std::cmp::Ordering;
+
 use serde_json::{Value as Json, json};
 
 use crate::settings::{choices, settings};
@@ -51,6 +53,22 @@ impl Requirement {
         values: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         Self::new(key, Operator::In).values(values)
+    }
+
+    /// Whether a label with this value meets it.
+    pub(crate) fn allows(&self, value: &str) -> bool {
+        let is_listed = self.values.iter().any(|listed| listed == value);
+        let order = || Some(value.parse::<i64>().ok()?.cmp(&self.values.first()?.parse().ok()?));
+        match self.operator {
+            Operator::In => is_listed,
+            Operator::NotIn => !is_listed,
+            Operator::Exists => true,
+            Operator::DoesNotExist => false,
+            Operator::Gt => order().is_some_and(Ordering::is_gt),
+            Operator::Lt => order().is_some_and(Ordering::is_lt),
+            Operator::Gte => order().is_some_and(Ordering::is_ge),
+            Operator::Lte => order().is_some_and(Ordering::is_le),
+        }
     }
 
     pub(super) fn object(&self) -> Json {

@@ -1,6 +1,7 @@
 //! Collects what the rules find, so that one cause gives one diagnostic.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use super::rule::Level;
 use super::{Allow, Rule, Subject};
@@ -82,6 +83,16 @@ impl<'a> Findings<'a> {
         for (key, _) in settings.iter().filter(|(_, is_given)| *is_given) {
             self.reject(owner.join(key), cause, fix);
         }
+    }
+
+    /// Reports a number that is given, and lies outside `allowed`.
+    pub fn bound(&mut self, path: Path, number: Option<u32>, allowed: RangeInclusive<u32>) {
+        let Some(number) = number.filter(|number| !allowed.contains(number)) else { return };
+        let (cause, fix) = match allowed.into_inner() {
+            (least, _) if number < least => ("below the least", format!("use {least} or more")),
+            (_, most) => ("above the most", format!("use {most} or less")),
+        };
+        self.add(path, format!("{number} is {cause} that is accepted here"), fix);
     }
 
     /// Whether `rule`, which may be a construct's own, found anything, allowed or not.

@@ -102,8 +102,15 @@ pub(super) fn render(boot: &Boot<'_>) -> Option<Text> {
 
 /// TOML has no null, so there it takes a setting away, which lets users drop one of eksmith's.
 fn remove_nulls(data: &mut Json) {
-    if let Json::Object(map) = data {
-        map.retain(|_, value| !value.is_null());
-        map.values_mut().for_each(remove_nulls);
+    match data {
+        Json::Object(map) => {
+            map.retain(|_, value| !value.is_null());
+            map.values_mut().for_each(remove_nulls);
+        }
+        Json::Array(items) => {
+            items.retain(|item| !item.is_null());
+            items.iter_mut().for_each(remove_nulls);
+        }
+        _ => {}
     }
 }

@@ -1,0 +1,57 @@
+use crate::addon::VPC_CNI;
+use crate::catalogue::InstanceType;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// `maxPods` is more than an instance type has addresses for.
+    ///
+    /// The VPC CNI gives each pod an address of the node's interfaces. Pods past that number are
+    /// placed on the node, and never start.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web: {instanceTypes: [m6i.large], launchTemplate: {maxPods: 110}}
+    /// ```
+    ///
+    /// Lower it, or have the CNI assign prefixes of 16 addresses.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web: {instanceTypes: [m6i.large], launchTemplate: {maxPods: 110}}
+    /// addons:
+    ///   vpc-cni: {configuration: {env: {ENABLE_PREFIX_DELEGATION: "true"}}}
+    /// ```
+    Warning "max-pods",
+    check: check,
+    example_fails_at: "nodeGroups.web.launchTemplate.maxPods",
+    fires: ["group.launchTemplate.maxPods: 30, group.instanceTypes: [m5.large]",],
+    passes: [
+        "group.launchTemplate.maxPods: 29, group.instanceTypes: [m5.large]",
+        "group.launchTemplate.maxPods: 110, network.ipFamily: ipv6",
+    ],
+};
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let cni = subject.plan.addons.iter().find(|addon| addon.name == VPC_CNI);
+    let assigns_addresses = cni.is_some_and(|cni| {
+        let prefixes = &cni.configuration.0["env"]["ENABLE_PREFIX_DELEGATION"];
+        !cni.is_off && (prefixes.is_null() || prefixes == "false")
+    });
+    if subject.is_ipv6() || !assigns_addresses {
+        return;
+    }
+    for nodes in subject.nodes().filter(|nodes| !nodes.family().is_windows()) {
+        let room =
+            |(name, machine): (_, &InstanceType)| (nodes.launch.pod_addresses(machine), name);
+        if let Some(pods) = nodes.template.max_pods
+            && let Some((most, name)) = nodes.machines().map(room).min()
+            && pods > most
+        {
+            found.add(
+                nodes.setting("maxPods"),
+                format!("{name} has addresses for {most} pods, not {pods}"),
+                "lower it, or set `ENABLE_PREFIX_DELEGATION` in the configuration of `vpc-cni`",
+            );
+        }
+    }
+}

@@ -1,0 +1,58 @@
+use crate::Duration;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// An Auto Mode pool asks for nodes that EKS does not run.
+    ///
+    /// A node lives 21 days at most, its grace period included. Auto Mode launches no type with one
+    /// vCPU, and none of the sizes nano, micro and small.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// nodePools:
+    ///   web: {expireAfter: 30d}
+    /// ```
+    ///
+    /// Stay within those limits, or use Karpenter or a group.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// nodePools:
+    ///   web: {expireAfter: 20d}
+    /// ```
+    Error "auto-mode-limit",
+    check: check,
+    example_fails_at: "nodePools.web.expireAfter",
+    fires: [
+        "autoPool.expireAfter: Never",
+        "autoPool.terminationGracePeriod: 8d",
+        "autoPool.instanceTypes: [t3.small, m6g.medium]",
+    ],
+    passes: ["autoPool.expireAfter: 21d", "autoPool.instanceTypes: [t3.small, t3.medium]", "pool.expireAfter: Never",],
+};
+
+const LONGEST_LIFE: u64 = 21 * 24 * 3600;
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    for nodes in subject.nodes().filter(|nodes| nodes.target == Target::Auto) {
+        let Some(plan) = nodes.pool else { continue };
+        let age = plan.expire_after().as_seconds().unwrap_or(u64::MAX);
+        let grace = plan.pool.termination_grace_period.as_ref().and_then(Duration::as_seconds);
+        if age.saturating_add(grace.unwrap_or(0)) > LONGEST_LIFE {
+            found.add(
+                nodes.at(if age > LONGEST_LIFE { "expireAfter" } else { "terminationGracePeriod" }),
+                "Auto Mode ends every node within 21 days",
+                "keep `expireAfter` (14d if left out) plus `terminationGracePeriod` within 21d",
+            );
+        }
+
+        let is_tiny =
+            |name: &str| [".nano", ".micro", ".small"].iter().any(|it| name.ends_with(it));
+        let tiny = nodes.machines().filter(|(name, it)| it.vcpus < 2 || is_tiny(name)).count();
+        if tiny > 0 && tiny == nodes.named_types.len() {
+            let cause =
+                format!("Auto Mode launches nothing as small as {}", text::list(nodes.named_types));
+            found.add(nodes.at("instanceTypes"), cause, "add a larger type");
+        }
+    }
+}

@@ -1,0 +1,53 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// A pool's limits or weight are not ones that its CRD takes, or bar its own nodes.
+    ///
+    /// Each limit is a Kubernetes quantity, and a weight runs from 1 to 100. A pool has 100 labels
+    /// at most. `limits.nodes` must leave room for `minNodes` or `replicas`.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// nodePools:
+    ///   web: {limits: {memory: 1000GB}}
+    /// ```
+    ///
+    /// Use a value in range.
+    ///
+    /// ```yaml
+    /// autoMode: true
+    /// nodePools:
+    ///   web: {limits: {memory: 1000Gi}}
+    /// ```
+    Error "pool-limits",
+    check: check,
+    example_fails_at: "nodePools.web.limits.memory",
+    fires: ["pool.weight: 0", "pool.weight: 101", "pool.limits.nodes: 2, pool.minNodes: 3",],
+    passes: ["pool: {weight: 100, minNodes: 3, limits: {nodes: 3, cpu: 1.5k}}", "pool.limits.cpu: 0",],
+};
+
+const MOST_LABELS: usize = 100;
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    for plan in &subject.plan.pools {
+        let (pool, standing) = (&plan.pool, plan.pool.standing_nodes());
+        found.bound(plan.path.join("weight"), pool.weight, 1..=100);
+        for (resource, quantity) in &pool.limits {
+            let path = plan.path.join("limits").key(resource);
+            if !text::is_quantity(quantity) {
+                let cause = format!("`{quantity}` is not a quantity");
+                found.add(path, cause, "write it as `1000`, `500m` or `64Gi`");
+            } else if resource == "nodes" && quantity.parse().is_ok_and(|most: u32| most < standing)
+            {
+                let cause =
+                    format!("the pool keeps {standing} nodes up, but may have only {quantity}");
+                found.add(path, cause, format!("raise it to at least {standing}"));
+            }
+        }
+        let labels = pool.labels.len() + usize::from(pool.launch_template.efa.is_on());
+        if labels > MOST_LABELS {
+            let cause = format!("a pool takes {MOST_LABELS} labels, and this has {labels}");
+            found.add(plan.path.join("labels"), cause, "move some to `annotations`");
+        }
+    }
+}
