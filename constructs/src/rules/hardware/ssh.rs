@@ -1,12 +1,10 @@
-use ipnet::IpNet;
-
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = rule! {
     /// SSH access cannot be set up as it is written.
     ///
-    /// `publicKey` is the text of an RSA or Ed25519 public key, not a file's name. Each of `cidrs`
-    /// is a range. With no key and nobody to let in, `ssh` does nothing.
+    /// `publicKey` is the text of an RSA or Ed25519 public key, not a file's name. With no key
+    /// and nobody to let in, `ssh` does nothing.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -24,7 +22,6 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "nodeGroups.web.launchTemplate.ssh.publicKey",
     fires: [
         "group.launchTemplate.ssh: {}",
-        "group.launchTemplate.ssh.cidrs: [10.0.0.1]" => "[0]",
         "group.launchTemplate.ssh.publicKey: ecdsa-sha2-nistp256 AAAA",
         "group.launchTemplate.ssh.publicKey: '-----BEGIN OPENSSH PRIVATE KEY-----'",
     ],
@@ -35,12 +32,6 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     for nodes in subject.nodes() {
         let Some(ssh) = &nodes.template.ssh else { continue };
         let path = nodes.setting("ssh");
-        for (index, cidr) in ssh.cidrs.iter().enumerate() {
-            if cidr.parse::<IpNet>().is_err() {
-                let cause = format!("`{cidr}` is not a range of addresses");
-                found.add(path.join("cidrs").index(index), cause, "write it as `203.0.113.7/32`");
-            }
-        }
         // These never quote the key, which may be a secret by mistake.
         let (cause, fix) = match ssh.public_key.as_deref().map(str::trim) {
             None if !ssh.has_sources() && nodes.template.key_name.is_none() => {

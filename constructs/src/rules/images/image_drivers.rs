@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// Pods cannot use an accelerator whose driver is missing, and an NVIDIA build is not made for
     /// a type with no GPU. The older types with an Intel 82599 interface are slow without SR-IOV.
-    /// Karpenter can tell builds apart only while a pool is on the control plane's version.
+    /// Karpenter can tell builds apart only in a pool with no `version` of its own.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -46,9 +46,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         let problem = match images {
             [image] if image.is_own => without_sriov(&nodes, image),
             [image] => without_driver(&nodes, image),
-            [first, ..]
-                if !first.is_own && nodes.version != subject.cluster.version && shares_arch() =>
-            {
+            [first, ..] if !first.is_own && nodes.has_own_version && shares_arch() => {
                 let cause = "at its own `version`, the pool may put any of its builds on any type";
                 Some((cause.to_owned(), "use a pool for each kind of accelerator"))
             }
