@@ -5,7 +5,7 @@ mod known;
 
 pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
 use crate::cfn::{Stack, eks};
-use crate::scope::{Construct, Need, Scope};
+use crate::scope::{Construct, Need, Plan, Scope};
 use crate::settings::{Data, Map, Named, Switch, settings};
 use crate::value::{Expr, Text};
 use crate::{Identity, Path, Role, Trust};
@@ -69,6 +69,17 @@ impl Addon {
         })
     }
 
+    pub(crate) fn own_identity(&self, plan: &Plan) -> Identity {
+        let usual = if self.is_on_fargate(plan) { Identity::Irsa } else { Identity::PodIdentity };
+        self.identity.unwrap_or(usual)
+    }
+
+    /// Whether a Fargate profile takes the pods that have its role.
+    pub(crate) fn is_on_fargate(&self, plan: &Plan) -> bool {
+        let namespace = self.account().map_or("kube-system", |(namespace, _)| namespace);
+        self.name != VPC_CNI && plan.fargate_takes(namespace)
+    }
+
     fn add_stack(&self, scope: &mut Scope<'_>) {
         let mut stack = scope.stack_named(step(&self.name), &format!("the add-on {}", self.name));
         stack.add_tags(&self.tags);
@@ -97,13 +108,7 @@ impl Addon {
 
     fn add_role(&self, scope: &mut Scope<'_>, stack: &mut Stack, resource: &mut eks::Addon) {
         let Some(role) = self.full_role() else { return };
-        let namespace = self.account().map_or("kube-system", |(namespace, _)| namespace);
-        let on_fargate = self.name != VPC_CNI && scope.plan.fargate_takes(namespace);
-        let identity = self.identity.unwrap_or(if on_fargate {
-            Identity::Irsa
-        } else {
-            Identity::PodIdentity
-        });
+        let identity = self.own_identity(&scope.plan);
         // With IRSA, EKS finds the account itself; only a new role's trust policy has to name it.
         let needs_no_account = identity == Identity::Irsa && role.arn.is_some();
         let Some((namespace, account)) = self.account().or(needs_no_account.then_some(("", "")))

@@ -81,6 +81,10 @@ fn unique(drafts: Vec<Draft>, problems: &mut Vec<Diagnostic>) -> BTreeMap<String
     for draft in drafts {
         let path = draft.lineage.path();
         if let Some(owner) = owners.get(&draft.name.to_lowercase()) {
+            // A construct's steps follow each other, and one of them is enough to name.
+            if problems.last().is_some_and(|it| it.rule == "duplicate-name" && it.path == path) {
+                continue;
+            }
             let cause = format!("this makes the step `{}`, and so does `{owner}`", draft.name);
             problems.push(Diagnostic::error("duplicate-name", path, cause, "rename one of them"));
         } else {

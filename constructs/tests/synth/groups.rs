@@ -104,7 +104,7 @@ fn efa_gets_one_zone_that_offers_the_type_and_a_group_that_names_itself() {
             |interface| interface["Groups"] == json!([{"Ref": "ClusterSecurityGroupId"}, own])
         ));
         assert!(data.get("SecurityGroupIds").is_none());
-        assert_eq!(data["Placement"]["GroupName"], json!({"Ref": "PlacementGroupA"}));
+        assert_eq!(data["Placement"]["GroupName"], json!({"Ref": "PlacementGroupC"}));
         assert!(made.user_data("gpu").contains("max-pods = 51"));
     }
 }

@@ -6,6 +6,7 @@ mod groups;
 mod in_cluster;
 mod network;
 mod pools;
+mod shipped;
 mod support;
 mod user_data;
 mod wiring;

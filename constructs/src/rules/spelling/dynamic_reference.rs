@@ -1,0 +1,99 @@
+use crate::Patch;
+use crate::rules::prelude::*;
+use crate::rules::subject::Resource;
+
+pub(super) const RULE: Rule = rule! {
+    /// Text in a template holds `{{resolve:`, which CloudFormation would replace.
+    ///
+    /// It has no escape, so the text would not arrive as written, and a secret could end up where
+    /// anyone can read it. `diff` cannot see it change, either.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web:
+    ///     launchTemplate:
+    ///       image: {family: al2023}
+    ///       scripts: ["echo '{{resolve:ssm:motd}}' > /etc/motd"]
+    /// ```
+    ///
+    /// Fetch the value on the node, or break the text up. If the replacement is meant, use `allow`.
+    ///
+    /// ```yaml
+    /// nodeGroups:
+    ///   web:
+    ///     launchTemplate:
+    ///       image: {family: al2023}
+    ///       scripts: ["aws ssm get-parameter --name motd --output text > /etc/motd"]
+    /// ```
+    Error "dynamic-reference",
+    check: check,
+    unless: [
+        "bad-name", "bad-region", "bad-id", "bad-arn", "bad-cidr", "label-syntax", "bad-taint",
+        "bad-tag"
+    ],
+    example_fails_at: "nodeGroups.web.launchTemplate.scripts[0]",
+    fires: [
+        "addon.configuration: {a: ['{{resolve:ssm:b}}']}",
+        "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}",
+        "group.launchTemplate.keyName: '{{resolve:ssm:b}}'" => "nodeGroups.a",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
+        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]"
+            => "[0]",
+    ],
+    passes: [
+        "chart.values: {a: '{{resolve:ssm:b}}'}",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}, \
+         allow: [{rule: dynamic-reference, path: resources.A}]",
+    ],
+};
+
+const START: &str = "{{resolve:";
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    for resource in subject.resources().filter(|it| holds_one(it.properties)) {
+        found.reject(
+            setting(subject, &resource).unwrap_or_else(|| resource.owner.clone()),
+            format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
+            "break the text up; if the replacement is meant, allow `dynamic-reference` here",
+        );
+    }
+}
+
+/// The free-form setting that the text came from.
+fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
+    let (owner, target) = (resource.owner, resource.to_string());
+    let brings_one = |patch: &Patch| {
+        patch.target == target
+            && patch.json_patch.iter().chain([&patch.merge]).any(|it| holds_one(&it.0))
+    };
+    if let Some(index) = subject.cluster.patches.iter().position(brings_one) {
+        return Some(Path::from("patches").index(index));
+    }
+    if resource.step == "resources" {
+        return Some(owner.key(resource.id));
+    }
+    if let Some(addon) = subject.plan.addons.iter().find(|it| it.path == *owner) {
+        return holds_one(&addon.configuration.0).then(|| owner.join("configuration"));
+    }
+    let nodes = subject.nodes().find(|nodes| nodes.path == owner)?;
+    let template = nodes.template;
+    if let Some(index) = template.scripts.iter().position(|script| script.contains(START)) {
+        return Some(nodes.setting("scripts").index(index));
+    }
+    let user_data = serde_json::json!(template.user_data);
+    let data = [
+        ("bottlerocket", &template.bottlerocket.0),
+        ("kubelet", &template.kubelet.0),
+        ("userData", &user_data),
+    ];
+    data.into_iter().find(|(_, data)| holds_one(data)).map(|(key, _)| nodes.setting(key))
+}
+
+fn holds_one(data: &Json) -> bool {
+    match data {
+        Json::String(text) => text.contains(START),
+        Json::Array(list) => list.iter().any(holds_one),
+        Json::Object(map) => map.iter().any(|(key, it)| key.contains(START) || holds_one(it)),
+        _ => false,
+    }
+}
