@@ -158,7 +158,7 @@ Resources:
                   flags:
                     - "--node-labels=eksmith/node-group=lagging"
                   config:
-                    imageGCHighThresholdPercent: 70
+                    imageGCHighThresholdPercent: 90
 
               --EKSMITH-1-PART
               Content-Type: text/x-shellscript; charset="utf-8"
