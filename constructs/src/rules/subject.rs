@@ -38,7 +38,6 @@ pub(super) enum Target {
 /// What a group and a pool have in common.
 pub(super) struct Nodes<'a> {
     pub path: &'a Path,
-    pub name: &'a str,
     pub target: Target,
     pub group: Option<&'a GroupPlan>,
     pub pool: Option<&'a PoolPlan>,
@@ -200,7 +199,6 @@ impl<'a> Nodes<'a> {
         let group = &plan.group;
         Self {
             path: &plan.path,
-            name: &group.name,
             target: if group.is_managed() { Target::Managed } else { Target::SelfManaged },
             group: Some(plan),
             pool: None,
@@ -222,7 +220,6 @@ impl<'a> Nodes<'a> {
         let pool = &plan.pool;
         Self {
             path: &plan.path,
-            name: &pool.name,
             target: if plan.kind == PoolType::Auto { Target::Auto } else { Target::Karpenter },
             group: None,
             pool: Some(plan),

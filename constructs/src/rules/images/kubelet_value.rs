@@ -1,3 +1,4 @@
+use crate::Family;
 use crate::diagnostic::suggest;
 use crate::rules::prelude::*;
 use crate::value::REF_KEY;
@@ -32,6 +33,7 @@ pub(super) const RULE: Rule = rule! {
         "group.launchTemplate.kubelet.clusterDNS: 10.0.0.10, group.launchTemplate.image.family: al2023",
     ],
     passes: [
+        "group.launchTemplate.kubelet.clusterDNS: 10.0.0.10",
         "pool.launchTemplate.kubelet: {kubeReserved: {cpu: 1}, evictionSoft: {pid.available: 7.5%}, \
          evictionSoftGracePeriod: {pid.available: 1m}}",
         "group.launchTemplate.kubelet: {imageGCLowThresholdPercent: 90, imageGCHighThresholdPercent: 95}",
@@ -86,7 +88,9 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                 found.add(path.join(field), "this is not a whole number", "write one, unquoted");
             }
         }
-        if kubelet["clusterDNS"].is_string() {
+        // Bottlerocket's own setting takes one address too.
+        let takes_one = nodes.group.is_some() && nodes.family() == Family::Bottlerocket;
+        if kubelet["clusterDNS"].is_string() && !takes_one {
             found.add(path.join("clusterDNS"), "this is not a list", "put the address in brackets");
         }
         check_image_collection(kubelet, settings, &path, found);
