@@ -103,7 +103,7 @@ fn a_selector_chooses_only_types_that_fit() {
     let selector = InstanceSelector::new().vcpus(4).memory(16).gpus(1);
     let made = with(NodeGroup::managed("a").instance_selector(selector));
     let group = made.resources(MANAGED).in_step("nodes-a");
-    group.assert_all(json!({"InstanceTypes": ["g4dn.xlarge", "g5.xlarge"]}));
+    group.assert_all(json!({"InstanceTypes": ["g4dn.xlarge", "g6.xlarge"]}));
     for name in group.one().value["InstanceTypes"].as_array().unwrap() {
         let found = eksmith_constructs::catalogue::instance_type(name.as_str().unwrap()).unwrap();
         assert_eq!((found.vcpus, found.memory_mib, found.gpus), (4, 16 * 1024, 1), "{name}");

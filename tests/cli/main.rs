@@ -7,6 +7,7 @@ mod diff;
 #[cfg(feature = "deploy")]
 mod docs;
 mod examples;
+mod explain;
 mod features;
 mod import;
 mod init;

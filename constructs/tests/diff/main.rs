@@ -43,6 +43,9 @@ impl Outcome for Diff {
     fn refuses(&self, rules: &[&str]) -> &Self {
         let found: Vec<_> = self.refusals.iter().map(|refusal| refusal.rule.as_str()).collect();
         assert_eq!(found, rules, "{:#?}", self.refusals);
+        for rule in rules {
+            assert!(eksmith_constructs::rules::find(rule).is_some(), "{rule} has no page");
+        }
         self
     }
 

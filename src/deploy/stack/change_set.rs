@@ -239,7 +239,11 @@ impl Stacks {
     async fn validation_errors(&self, set: &ChangeSet) -> String {
         let call = self.aws.cloudformation.describe_events().change_set_name(&set.id);
         let call = call.filters(EventFilter::builder().failed_events(true).build());
-        let events = call.into_paginator().items().send().try_collect().await.unwrap_or_default();
+        let events = call.into_paginator().items().send().try_collect().await;
+        let events: Vec<_> = match events.during("cloudformation:DescribeEvents") {
+            Ok(events) => events,
+            Err(error) => return format!("\n    the details cannot be read: {error}"),
+        };
         let details = events.iter().filter_map(|event| {
             let place = event.validation_path().or(event.logical_resource_id()).unwrap_or_default();
             Some(format!("\n    {place}: {}", event.validation_status_reason()?))

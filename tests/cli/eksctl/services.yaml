@@ -55,7 +55,6 @@ iam:
 
 nodeGroups:
   - name: system
-    privateNetworking: true
     subnets: [us-west-2a, second]
     securityGroups: {attachIDs: [sg-0ccccccccccccccc4]}
     iam: {instanceRoleARN: "arn:aws:iam::111122223333:role/nodes"}

@@ -53,8 +53,13 @@ fn an_autoscalers_size_survives_every_kind_of_update() {
     let sizes = || [bed.sizes("a"), bed.sizes("b")];
 
     both("max: 4", "max: 5");
-    let failure = json!({"action": "update", "logicalId": "Group", "message": "not today"});
-    bed.sandbox.post("/failures", failure);
+    for stack in ["*-a", "*-b"] {
+        // The first update only takes the size out of the template.
+        let failure = json!({
+            "action": "update", "stack": stack, "logicalId": "Group", "skip": 1, "message": "not today",
+        });
+        bed.sandbox.post("/failures", failure);
+    }
     bed.deploy().fails().says("not today");
     bed.sandbox.request("DELETE", "/failures", "");
     assert_eq!(sizes(), [[1, 3, 4]; 2]);

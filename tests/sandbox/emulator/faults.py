@@ -70,6 +70,7 @@ class ResourceFailure:
     type: str = "*"
     message: str = "The sandbox was told to fail this resource."
     times: int | None = None
+    skip: int = 0
 
     def __post_init__(self) -> None:
         if self.action not in ("create", "update", "delete", "rollback"):
@@ -83,6 +84,9 @@ class ResourceFailure:
             and fnmatchcase(logical_id, self.logical_id)
             and fnmatchcase(type_name, self.type)
         )
+        if matches and self.skip > 0:
+            self.skip -= 1
+            return False
         if matches and self.times is not None:
             self.times -= 1
         return matches

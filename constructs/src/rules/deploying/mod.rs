@@ -7,6 +7,7 @@ mod cluster_replacement;
 mod control_plane_network;
 mod direct_api_switch;
 mod fixed_name_replacement;
+mod launch_template_switch;
 mod lookup;
 mod needs_consent;
 mod replacement_in_use;
@@ -32,6 +33,7 @@ pub(super) const TOPIC: Topic = Topic {
         auto_mode_role::RULE,
         direct_api_switch::RULE,
         type_change::RULE,
+        launch_template_switch::RULE,
         fixed_name_replacement::RULE,
         replacement_in_use::RULE,
     ],

@@ -12,6 +12,7 @@ mod pool_limits;
 mod requirement_conflict;
 mod requirement_key;
 mod requirement_values;
+mod standing_efa;
 mod static_pool;
 
 use super::{Subject, Topic, text};
@@ -30,6 +31,7 @@ pub(super) const TOPIC: Topic = Topic {
         requirement_conflict::RULE,
         pool_limits::RULE,
         static_pool::RULE,
+        standing_efa::RULE,
         disruption::RULE,
         node_class::RULE,
     ],
