@@ -113,12 +113,16 @@ impl<'a> Users<'a> {
         let one_of =
             |key: &str, values: &[&str]| json!({"key": key, "operator": "In", "values": values});
         let has_gpu = one_of("karpenter.k8s.aws/instance-gpu-manufacturer", &["nvidia"]);
-        let terms = [
-            (!self.groups.is_empty()).then(|| json!({"matchExpressions": [one_of(GROUP_LABEL, &self.groups)]})),
-            (!self.pools.is_empty()).then(|| json!({"matchExpressions": [one_of("karpenter.sh/nodepool", &self.pools), has_gpu]})),
-        ];
-        let terms: Vec<Json> = terms.into_iter().flatten().collect();
-        json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}})
+        let in_groups = vec![one_of(GROUP_LABEL, &self.groups)];
+        let in_pools = vec![one_of("karpenter.sh/nodepool", &self.pools), has_gpu];
+        let terms: Vec<Json> = [(&self.groups, in_groups), (&self.pools, in_pools)]
+            .into_iter()
+            .filter(|(names, _)| !names.is_empty())
+            .map(|(_, expressions)| json!({"matchExpressions": expressions}))
+            .collect();
+        json!({"nodeAffinity": {
+            "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms},
+        }})
     }
 }
 
@@ -158,7 +162,10 @@ impl DevicePlugins {
         let neuron_chart = neuron.exist().then(|| {
             // The chart's problem detector needs a role, and is not the plugin.
             Chart::new("neuron-device-plugin", "oci://public.ecr.aws/neuron/neuron-helm-chart")
-                .values(json!({"devicePlugin": {"tolerations": neuron.tolerations}, "npd": {"enabled": false}}))
+                .values(json!({
+                    "devicePlugin": {"tolerations": neuron.tolerations},
+                    "npd": {"enabled": false},
+                }))
         });
         let all = [
             ("efa", &self.efa, efa_chart),

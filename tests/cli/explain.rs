@@ -15,5 +15,8 @@ fn the_rule_that_a_diagnostic_names_has_a_page() {
 
 #[test]
 fn a_misspelt_rule_gets_the_nearest_name() {
-    Project::empty().eksmith(&["explain", "efa-suport"]).fails().says("did you mean `efa-support`?");
+    Project::empty()
+        .eksmith(&["explain", "efa-suport"])
+        .fails()
+        .says("did you mean `efa-support`?");
 }

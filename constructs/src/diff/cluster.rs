@@ -186,7 +186,10 @@ impl<'a> Comparison<'a> {
     /// A control plane may change subnets, but only within its VPC and its zones.
     fn check_subnets(&self, before: &Value<'a>, after: &Value<'a>) {
         let (old, new) = (subnets(self.before, before), subnets(self.after, after));
-        let is_in_new_vpc = |subnet: &Value<'a>| matches!(subnet.get("VpcId"), Value::Reference(vpc) if self.moves(vpc) == Differs::Yes);
+        let is_in_new_vpc = |subnet: &Value<'a>| {
+            let Value::Reference(vpc) = subnet.get("VpcId") else { return false };
+            self.moves(vpc) == Differs::Yes
+        };
         let loses_vpc = old.iter().flatten().any(|subnet| {
             let Value::Reference(vpc) = subnet.get("VpcId") else { return false };
             self.fate(vpc.step, vpc.resource).is_some_and(|vpc| vpc.action == Effect::Remove)

@@ -19,10 +19,12 @@ pub(super) fn statements() -> Vec<Statement> {
 
 fn discovery() -> Statement {
     Statement::allow_in(ELB, "Describe*")
-        .and_in("ec2", "DescribeAccountAttributes DescribeAddresses DescribeAvailabilityZones DescribeCoipPools")
-        .and_in("ec2", "DescribeInstances DescribeInternetGateways DescribeIpamPools DescribeNetworkInterfaces")
+        .and_in("ec2", "DescribeAccountAttributes DescribeAddresses DescribeAvailabilityZones")
+        .and_in("ec2", "DescribeCoipPools DescribeInstances DescribeInternetGateways")
+        .and_in("ec2", "DescribeIpamPools DescribeNetworkInterfaces")
         .and_in("ec2", "DescribeRouteTables DescribeSecurityGroups DescribeSubnets DescribeTags")
-        .and_in("ec2", "DescribeVpcPeeringConnections DescribeVpcs GetCoipPoolUsage GetSecurityGroupsForVpc")
+        .and_in("ec2", "DescribeVpcPeeringConnections DescribeVpcs")
+        .and_in("ec2", "GetCoipPoolUsage GetSecurityGroupsForVpc")
         .and_in("acm", "DescribeCertificate ListCertificates")
         .and_in("cognito-idp", "DescribeUserPoolClient")
         .and_in("iam", "GetServerCertificate ListServerCertificates")

@@ -147,7 +147,8 @@ impl Karpenter {
         }
         if let Some(compute) = Compute::for_karpenter(self, &scope.plan) {
             // The chart's two replicas need two nodes in different zones.
-            if matches!(compute, Compute::Group(plan) if plan.group.size.initial() < 2 || plan.launch.subnets.len() < 2)
+            if let Compute::Group(plan) = compute
+                && (plan.group.size.initial() < 2 || plan.launch.subnets.len() < 2)
             {
                 values["replicas"] = json!(1);
             }

@@ -47,21 +47,38 @@ pub(super) fn statements(
             .on(["image/*", "snapshot/*"].map(|kind| local("arn:{partition}:ec2:{region}::", kind)))
             .on(arns(&["capacity-reservation", "placement-group", "security-group", "subnet"])),
         existing(Statement::allow_in("ec2", LAUNCH).on(arns(&["launch-template"]))),
-        requested(Statement::allow_in("ec2", LAUNCH).and_in("ec2", "CreateLaunchTemplate").on(arns(&MADE_BY_A_LAUNCH))),
-        requested(Statement::allow(["ec2:CreateTags"]).on(arns(&MADE_BY_A_LAUNCH)))
-            .when("StringEquals", "ec2:CreateAction", ["CreateFleet", "CreateLaunchTemplate", "RunInstances"]),
+        requested(
+            Statement::allow_in("ec2", LAUNCH)
+                .and_in("ec2", "CreateLaunchTemplate")
+                .on(arns(&MADE_BY_A_LAUNCH)),
+        ),
+        requested(Statement::allow(["ec2:CreateTags"]).on(arns(&MADE_BY_A_LAUNCH))).when(
+            "StringEquals",
+            "ec2:CreateAction",
+            ["CreateFleet", "CreateLaunchTemplate", "RunInstances"],
+        ),
         existing(Statement::allow(["ec2:CreateTags"]).on(arns(&["instance"])))
             .when("StringEqualsIfExists", "aws:RequestTag/eks:eks-cluster-name", cluster)
-            .when("ForAllValues:StringEquals", "aws:TagKeys", ["eks:eks-cluster-name", "karpenter.sh/nodeclaim", "Name"]),
-        existing(Statement::allow_in("ec2", "DeleteLaunchTemplate TerminateInstances").on(arns(&["instance", "launch-template"]))),
-        Statement::allow_in("ec2", "DescribeCapacityReservations DescribeImages DescribeInstances DescribeInstanceStatus")
-            .and_in("ec2", "DescribeInstanceTypeOfferings DescribeInstanceTypes DescribeLaunchTemplates")
-            .and_in("ec2", "DescribePlacementGroups DescribeSecurityGroups DescribeSpotPriceHistory DescribeSubnets")
+            .when(
+                "ForAllValues:StringEquals",
+                "aws:TagKeys",
+                ["eks:eks-cluster-name", "karpenter.sh/nodeclaim", "Name"],
+            ),
+        existing(
+            Statement::allow_in("ec2", "DeleteLaunchTemplate TerminateInstances")
+                .on(arns(&["instance", "launch-template"])),
+        ),
+        Statement::allow_in("ec2", "DescribeCapacityReservations DescribeImages DescribeInstances")
+            .and_in("ec2", "DescribeInstanceStatus DescribeInstanceTypeOfferings")
+            .and_in("ec2", "DescribeInstanceTypes DescribeLaunchTemplates DescribePlacementGroups")
+            .and_in("ec2", "DescribeSecurityGroups DescribeSpotPriceHistory DescribeSubnets")
             .anywhere()
             .when("StringEquals", "aws:RequestedRegion", local("{region}", "")),
-        Statement::allow(["ssm:GetParameter"]).on([local("arn:{partition}:ssm:{region}::parameter/aws/service/*", "")]),
+        Statement::allow(["ssm:GetParameter"])
+            .on([local("arn:{partition}:ssm:{region}::parameter/aws/service/*", "")]),
         Statement::allow(["iam:ListInstanceProfiles", "pricing:GetProducts"]).anywhere(),
-        Statement::allow(["iam:GetInstanceProfile"]).on([local("arn:{partition}:iam::{account}:instance-profile/*", "")]),
+        Statement::allow(["iam:GetInstanceProfile"])
+            .on([local("arn:{partition}:iam::{account}:instance-profile/*", "")]),
         Statement::allow(["iam:PassRole"])
             .on([shared_node_role.text()])
             .on(own_node_roles(scope))

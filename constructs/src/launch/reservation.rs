@@ -41,13 +41,19 @@ impl TryFrom<ByShape<Never, String, Never, ReservationSelector>> for CapacityRes
         match written {
             ByShape::Scalar(word) if word.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
             ByShape::Scalar(id) if id.starts_with("cr-") => Ok(Self::Id(id)),
-            ByShape::Scalar(other) => Err(format!("`{other}` names no reservation; write `auto`, or an id that starts with `cr-`")),
-            ByShape::Map(selector) => match (selector.id, selector.tags, selector.resource_group_arn) {
-                (Some(id), None, None) => Ok(Self::Id(id)),
-                (None, Some(tags), None) => Ok(Self::Tags(tags)),
-                (None, None, Some(arn)) => Ok(Self::ResourceGroup(arn)),
-                _ => Err("this does not choose one way to find a reservation; give one of `id`, `tags` and `resourceGroupArn`".to_owned()),
-            },
+            ByShape::Scalar(other) => Err(format!(
+                "`{other}` names no reservation; write `auto`, or an id that starts with `cr-`"
+            )),
+            ByShape::Map(selector) => {
+                match (selector.id, selector.tags, selector.resource_group_arn) {
+                    (Some(id), None, None) => Ok(Self::Id(id)),
+                    (None, Some(tags), None) => Ok(Self::Tags(tags)),
+                    (None, None, Some(arn)) => Ok(Self::ResourceGroup(arn)),
+                    _ => Err("this does not choose one way to find a reservation; \
+                              give one of `id`, `tags` and `resourceGroupArn`"
+                        .to_owned()),
+                }
+            }
         }
     }
 }

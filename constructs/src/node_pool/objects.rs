@@ -168,6 +168,12 @@ pub(super) fn placeholder(pool: &NodePool) -> Json {
 
 /// A fixed layout of interfaces, in the shape that both kinds of class take.
 pub(super) fn interfaces(plan: &PoolPlan) -> Vec<Json> {
-    let describe = |interface: &Interface| json!({"networkCardIndex": interface.card, "deviceIndex": interface.device, "interfaceType": interface.kind.as_str()});
+    let describe = |interface: &Interface| {
+        json!({
+            "networkCardIndex": interface.card,
+            "deviceIndex": interface.device,
+            "interfaceType": interface.kind.as_str(),
+        })
+    };
     plan.fixed_interfaces().iter().map(describe).collect()
 }

@@ -71,7 +71,8 @@ pub(super) fn render(boot: &Boot<'_>) -> Option<Text> {
             set(json!({"bootstrap-commands": {"000-instance-store": {
                 "commands": [
                     ["apiclient", "ephemeral-storage", "init"],
-                    ["apiclient", "ephemeral-storage", "bind", "--dirs", "/var/lib/containerd", "/var/lib/kubelet", "/var/log/pods"],
+                    ["apiclient", "ephemeral-storage", "bind", "--dirs",
+                     "/var/lib/containerd", "/var/lib/kubelet", "/var/log/pods"],
                 ],
                 "essential": true,
                 "mode": "always",

@@ -139,7 +139,10 @@ impl Calls<'_> {
 
     async fn converge(&self, wanted: &Resource, tags: Tags) -> Result<(Outcome, Live)> {
         let session = self.session;
-        let is_creators = matches!(wanted, Resource::Entry(entry) if self.creator.is_some_and(|c| c.is(&entry.principal_arn)));
+        let is_creators = match (wanted, self.creator) {
+            (Resource::Entry(entry), Some(creator)) => creator.is(&entry.principal_arn),
+            _ => false,
+        };
         let before = observe(session, wanted).await?;
         if before.as_ref().is_some_and(|live| live.tags.get(CLUSTER_TAG) != Some(&session.cluster))
             && !is_creators

@@ -28,7 +28,11 @@ pub(super) const RULE: Rule = rule! {
         "autoPool.terminationGracePeriod: 8d",
         "autoPool.instanceTypes: [t3.small, m6g.medium]",
     ],
-    passes: ["autoPool.expireAfter: 21d", "autoPool.instanceTypes: [t3.small, t3.medium]", "pool.expireAfter: Never",],
+    passes: [
+        "autoPool.expireAfter: 21d",
+        "autoPool.instanceTypes: [t3.small, t3.medium]",
+        "pool.expireAfter: Never",
+    ],
 };
 
 const LONGEST_LIFE: u64 = 21 * 24 * 3600;

@@ -23,7 +23,10 @@ pub(super) const RULE: Rule = rule! {
         "karpenter.version: '1.14', pool: {}",
         "karpenter.version: 0.37.0, pool: {}",
     ],
-    passes: ["karpenter.version: v1.13.0-rc.1, pool: {}", "karpenter.version: 1.9.0, version: '1.35', pool: {}",],
+    passes: [
+        "karpenter.version: v1.13.0-rc.1, pool: {}",
+        "karpenter.version: 1.9.0, version: '1.35', pool: {}",
+    ],
 };
 
 /// Kubernetes minor versions, the newest first, each with the oldest Karpenter 1 minor for it.
