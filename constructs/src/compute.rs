@@ -48,7 +48,9 @@ impl<'a> Compute<'a> {
 
     /// The best place for Karpenter, whose chart keeps it off every pool's nodes, Auto Mode's too.
     pub fn for_karpenter(karpenter: &Karpenter, plan: &'a Plan) -> Option<Self> {
-        if karpenter.run_on == RunOn::Fargate || plan.fargate_takes(karpenter.own_namespace()) {
+        if karpenter.run_on == RunOn::Fargate
+            || plan.fargate_runs(karpenter.own_namespace(), &[Karpenter::POD_LABEL])
+        {
             return Some(Self::Fargate);
         }
         Self::groups(plan).min_by_key(|compute| compute.drawbacks())

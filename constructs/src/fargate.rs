@@ -1,5 +1,7 @@
 //! Pods that run on Fargate: the `fargate` stack.
 
+use wildmatch::WildMatch;
+
 use crate::cfn::{Handle, eks, tags};
 use crate::scope::{Construct, Need, Scope};
 use crate::settings::{Map, named, settings};
@@ -47,12 +49,14 @@ impl FargateProfile {
         }
     }
 
-    pub(crate) fn takes_all_of(&self, namespace: &str) -> bool {
+    /// Whether it takes the pods of `namespace` that have these labels, whatever else they have.
+    pub(crate) fn takes(&self, namespace: &str, labels: &[(&str, &str)]) -> bool {
+        let fits = |pattern: &str, text: &str| WildMatch::new(pattern).matches(text);
         self.selectors.iter().any(|selector| {
-            let prefix = selector.namespace.strip_suffix('*');
-            selector.labels.is_empty()
-                && (selector.namespace == namespace
-                    || prefix.is_some_and(|prefix| namespace.starts_with(prefix)))
+            fits(&selector.namespace, namespace)
+                && selector.labels.iter().all(|(key, value)| {
+                    labels.iter().any(|(own_key, own)| fits(key, own_key) && fits(value, own))
+                })
         })
     }
 }
@@ -136,11 +140,7 @@ fn subnets(path: &Path, choice: Option<&Subnets>, scope: &mut Scope<'_>) -> Vec<
         if zones.is_empty() {
             // The zones that lack a control plane lack Fargate too.
             zones.extend(
-                network
-                    .zones
-                    .iter()
-                    .filter(|zone| !network.without_control_plane.contains(zone))
-                    .cloned(),
+                network.zones.iter().filter(|zone| network.takes_control_plane(zone)).cloned(),
             );
         }
         if !network.zones_are_guessed && !scope.facts.used.zones.is_empty() {

@@ -47,6 +47,7 @@ mod service_account;
 mod taint;
 mod user_data;
 
+pub use addon::account_needing_a_role;
 pub use api::*;
 pub use files::Files;
 pub use synthesis::Synthesis;

@@ -30,6 +30,8 @@ pub use wait::Wait;
 
 /// If half of all attempts fail, one call in a million does.
 const ATTEMPTS: u32 = 20;
+/// How long a command may be silent at its start.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The flags of every command that calls AWS.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -140,8 +142,21 @@ impl Aws {
     /// Asks once, then remembers.
     pub async fn caller(&self) -> Result<&Caller> {
         let ask = || async {
-            let reply =
-                self.sts.get_caller_identity().send().await.during("sts:GetCallerIdentity")?;
+            // This is each command's first call, so it is the one that finds AWS out of reach.
+            let mut call = std::pin::pin!(self.sts.get_caller_identity().send());
+            let reply = match tokio::time::timeout(PATIENCE, &mut call).await {
+                Ok(reply) => reply,
+                Err(_) => {
+                    let custom = std::env::var("AWS_ENDPOINT_URL");
+                    let place =
+                        custom.map_or("AWS".into(), |url| format!("AWS_ENDPOINT_URL, {url},"));
+                    crate::failure::warn(format_args!(
+                        "{place} has not answered yet; still trying"
+                    ));
+                    call.await
+                }
+            };
+            let reply = reply.during("sts:GetCallerIdentity")?;
             let (account, arn) = reply.account.zip(reply.arn).context("STS named no caller")?;
             Ok(Caller { account, arn })
         };

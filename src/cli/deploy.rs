@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use eksmith_constructs::assembly::Assembly;
-use eksmith_constructs::diff::Change;
+use eksmith_constructs::diff::{Change, Effect};
+use eksmith_constructs::lock::Lock;
 use serde::Serialize;
 
 use super::{AssemblyArgs, Output, OutputArgs, block_on, print, print_json};
@@ -15,6 +16,7 @@ use crate::deploy::confirm::confirm;
 use crate::deploy::plan::{Plan, Request};
 use crate::deploy::progress::Progress;
 use crate::deploy::session::Session;
+use crate::deploy::split::CLUSTER_TYPE;
 use crate::deploy::timings::Timings;
 use crate::failure::{refusal, warn};
 use crate::source::{Source, diagnostics};
@@ -33,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     locked: bool,
 
-    /// Run only this step, with its roll and its wait; may be repeated
+    /// Run only this step or group, with its roll and its wait; may be repeated
     #[arg(long, value_name = "STEP", value_delimiter = ',')]
     only: Vec<String>,
 
@@ -62,9 +64,12 @@ struct Report<'a> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     block_on(async {
-        let (assembly, session) = pinned(&args).await?;
-        let request = Request { only: args.only, allow_delete: args.allow_delete };
-        let plan = Plan::make(&session, &assembly, &request).await?;
+        let source = args.source.source()?;
+        let (assembly, session, next_lock) = pinned(&source, &args).await?;
+        let only = args.only.into_iter().map(|name| step_named(name, &assembly)).collect();
+        let request = Request { only, allow_delete: args.allow_delete };
+        let mut plan = Plan::make(&session, &assembly, &request).await?;
+        source.locate(&mut plan.diff.refusals);
         show(&plan, args.output.output)?;
         let refusals = &plan.diff.refusals;
         if !refusals.is_empty() {
@@ -81,6 +86,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 args.yes,
             )?;
         }
+        // Only now, as the old lock holds the choices for what a refused plan would remove.
+        next_lock.iter().try_for_each(|lock| source.write_lock(lock))?;
 
         let progress = Progress::new();
         let result = progress.until_interrupted(deploy::run::run(&plan, &progress)).await;
@@ -89,18 +96,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Output::Text => print(format!("\n{timings}")),
             Output::Json => print_json(&Report { changes: &plan.diff.changes, timings }),
         };
-        result.and(printed).map(|()| ExitCode::SUCCESS)
+        result.and(printed)?;
+        if plan.diff.changes.iter().any(|it| it.kind == CLUSTER_TYPE && it.action == Effect::Add) {
+            anstream::eprintln!(
+                "\n{} is up. To reach it, run `eksmith kubeconfig`.",
+                session.cluster
+            );
+        }
+        Ok(ExitCode::SUCCESS)
     })
 }
 
-/// The assembly with no fact missing, and a session in its account.
-async fn pinned(args: &Args) -> Result<(Assembly, Session)> {
-    let source = args.source.source()?;
+/// A group's name stands for its step.
+fn step_named(name: String, assembly: &Assembly) -> String {
+    let of_group = format!("nodes-{name}");
+    let has = |step: &str| assembly.steps.contains_key(step);
+    if !has(&name) && has(&of_group) { of_group } else { name }
+}
+
+/// The assembly with no fact missing, a session in its account, and the lock if that has changed.
+async fn pinned(source: &Source, args: &Args) -> Result<(Assembly, Session, Option<Lock>)> {
     if !args.locked && !matches!(source, Source::Assembly(_)) {
-        let locked = lookup::lock(&source, &args.aws, &[]).await?;
+        let locked = lookup::lock(source, &args.aws, &[]).await?;
         locked.changes.iter().for_each(|change| anstream::eprintln!("{change}"));
         let session = Session::new(locked.aws, &locked.assembly.cluster.name, args.timeout);
-        return Ok((locked.assembly, session));
+        return Ok((locked.assembly, session, locked.next));
     }
     let assembly = source.assembly()?;
     if !assembly.missing.is_empty() {
@@ -111,7 +131,7 @@ async fn pinned(args: &Args) -> Result<(Assembly, Session)> {
         ));
     }
     let session = Session::open(&args.aws, &assembly.cluster, args.timeout).await?;
-    Ok((assembly, session))
+    Ok((assembly, session, None))
 }
 
 fn show(plan: &Plan, output: Output) -> Result<()> {

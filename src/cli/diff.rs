@@ -10,6 +10,7 @@ use eksmith_constructs::assembly::Assembly;
 use eksmith_constructs::diff::{self, Change, Diff, Effect};
 
 use super::{AssemblyArgs, DIFFERENT, print, print_json};
+use crate::failure::warn;
 use crate::report;
 use crate::source::diagnostics;
 
@@ -73,15 +74,25 @@ enum Format {
 pub fn run(args: Args) -> Result<ExitCode> {
     let source = args.source.source()?;
     let wanted = source.assembly()?;
-    let diff = match (&args.against, &args.base) {
-        (Some(earlier), _) => diff::compare(&folder::read(earlier)?, &wanted),
-        (None, Some(revision)) => diff::compare(&source.assembly_at(revision)?, &wanted),
-        (None, None) => compare_with_deployed(&args, &wanted)?,
+    let earlier = match (&args.against, &args.base) {
+        (Some(earlier), _) => Some(folder::read(earlier)?),
+        (None, Some(revision)) => Some(source.assembly_at(revision)?),
+        (None, None) => None,
     };
+    let mut diff = match &earlier {
+        Some(earlier) => diff::compare(earlier, &wanted),
+        None => compare_with_deployed(&args, &wanted)?,
+    };
+    source.locate(&mut diff.refusals);
+    let is_a_guess =
+        !diff.is_empty() && earlier.iter().chain([&wanted]).any(|it| !it.missing.is_empty());
     match args.output {
         Format::Text => anstream::stdout().write_all(report::text(&diff).as_bytes())?,
         Format::Json => print_json(&diff)?,
-        Format::Markdown => print(report::markdown(&diff, &wanted.cluster.name)?)?,
+        Format::Markdown => print(report::markdown(&diff, &wanted.cluster.name, is_a_guess)?)?,
+    }
+    if is_a_guess {
+        warn("some facts are not locked, so this plan is partly a guess; run `eksmith lock`");
     }
     diagnostics::print(&diff.refusals);
     let is_unwanted = |change| args.fail_on.iter().any(|kind| kind.includes(change));

@@ -3,13 +3,14 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
 use eksmith_constructs::Path;
 use serde_json::json;
 
 use super::{Output, OutputArgs, SourceArgs, block_on, print, print_json};
 use crate::aws::AwsArgs;
 use crate::failure::warn;
-use crate::lookup::{self, Change, Update};
+use crate::lookup::{self, Change, Locked, Update};
 use crate::source::diagnostics::count;
 
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Args {
     source: SourceArgs,
     /// Look pinned facts up again: `images`, `addons`, `charts`, or what a config path such as
     /// `nodeGroups.gpu` uses [default: all three]
-    #[arg(long, value_name = "WHAT", num_args = 0.., value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "WHAT", num_args = 0.., value_parser = NonEmptyStringValueParser::new())]
     update: Option<Vec<String>>,
     #[command(flatten)]
     aws: AwsArgs,
@@ -33,7 +34,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some([]) => vec![Update::Everything],
         Some(words) => words.iter().map(|word| Update::from(word.as_str())).collect(),
     };
-    let changes = block_on(lookup::lock(&source, &args.aws, &updates))?.changes;
+    let Locked { changes, next, .. } = block_on(lookup::lock(&source, &args.aws, &updates))?;
+    next.iter().try_for_each(|lock| source.write_lock(lock))?;
 
     match args.output.output {
         Output::Json => print_json(&json!({ "changes": changes }))?,

@@ -47,6 +47,16 @@ pub const DIFFERENT: u8 = 3;
 const ONLINE_COMMANDS: [&str; 8] =
     ["deploy", "destroy", "janitor", "kubeconfig", "lock", "roll", "status", "token"];
 
+/// What eksctl, Terraform and kubectl call our commands.
+const OTHER_TOOLS_WORDS: [(&str, &str); 6] = [
+    ("apply", "deploy"),
+    ("create", "deploy"),
+    ("delete", "destroy"),
+    ("get", "status"),
+    ("plan", "diff"),
+    ("validate", "check"),
+];
+
 /// Synthesize and deploy Amazon EKS clusters from YAML or Rust.
 #[derive(Parser)]
 #[command(name = "eksmith", version, max_term_width = 100)]
@@ -154,6 +164,15 @@ fn parse() -> Result<Cli> {
             if cfg!(not(feature = "deploy")) && ONLINE_COMMANDS.contains(&name.as_str()) =>
         {
             needs_deploy_feature(&format!("`eksmith {name}`"))
+        }
+        Some(ContextValue::String(name)) => {
+            let meant = OTHER_TOOLS_WORDS.iter().find(|(word, _)| word == name);
+            let mut error = error;
+            if let Some((_, ours)) = meant {
+                error
+                    .insert(ContextKind::SuggestedSubcommand, ContextValue::String((*ours).into()));
+            }
+            error.exit()
         }
         _ => error.exit(),
     })

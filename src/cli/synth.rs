@@ -97,7 +97,14 @@ fn check(out: &Path, wanted: &Contents, assembly: &Assembly) -> Result<ExitCode>
         write!(stdout, "\n{}", report::text(&changes))?;
     }
     let files = count(stale.len(), "file");
-    anstream::eprintln!("{} is stale in {files}. Run `eksmith synth` to update it.", out.display());
+    let is_json = |files: &Contents| {
+        files.keys().any(|it| it.starts_with("stacks/") && it.ends_with(".json"))
+    };
+    let fix = match (is_json(&found), is_json(wanted)) {
+        (true, false) => "Its templates are JSON; if that is meant, add `--format json`",
+        _ => "To update it, run the same `eksmith synth` without `--check`",
+    };
+    anstream::eprintln!("{} is stale in {files}. {fix}.", out.display());
     Ok(ExitCode::from(DIFFERENT))
 }
 

@@ -22,6 +22,9 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
     anstream::eprint!("{question} [y/N] ");
     let mut answer = String::new();
     stdin().read_line(&mut answer)?;
-    ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was changed");
+    ensure!(
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+        "cancelled; nothing was changed"
+    );
     Ok(())
 }

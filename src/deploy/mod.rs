@@ -19,7 +19,7 @@ mod revision;
 pub mod run;
 pub mod session;
 mod skew;
-mod split;
+pub mod split;
 pub mod stack;
 pub mod tags;
 pub mod timings;

@@ -4,12 +4,36 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::future::try_join_all;
 
+use super::kept;
+use super::survey::Part;
 use crate::aws::{Aws, AwsError, During, Wait};
 use crate::deploy::progress::Task;
 
-/// Deletes those that are left once the stacks' own are gone, and says whether there was any.
-pub async fn delete(aws: &Aws, cluster: &str, limit: Duration, task: &Task) -> Result<bool> {
+const TYPES: [&str; 2] = ["AWS::EKS::Nodegroup", "AWS::EKS::FargateProfile"];
+
+/// The names of those that stacks hold.
+pub async fn held(aws: &Aws, parts: impl Iterator<Item = &Part>) -> Result<Vec<String>> {
+    let holders = parts.filter(|part| TYPES.iter().any(|kind| part.holds(kind)));
+    let resources = try_join_all(holders.map(|part| kept::resources(aws, part))).await?;
+    let own = resources
+        .iter()
+        .flatten()
+        .filter(|it| TYPES.contains(&it.resource_type().unwrap_or_default()));
+    // An id is `CLUSTER/GROUP` or `CLUSTER|PROFILE`.
+    let names = own.filter_map(|it| it.physical_resource_id()?.rsplit(['/', '|']).next());
+    Ok(names.map(str::to_owned).collect())
+}
+
+/// Deletes all but those that are `held`, and says whether there was any.
+pub async fn delete(
+    aws: &Aws,
+    cluster: &str,
+    held: &[String],
+    limit: Duration,
+    task: &Task,
+) -> Result<bool> {
     let mut wait = Wait::new("node groups and Fargate profiles to be deleted", limit);
     let mut begun = Vec::new();
     loop {
@@ -23,8 +47,8 @@ pub async fn delete(aws: &Aws, cluster: &str, limit: Duration, task: &Task) -> R
         let profiles = profiles.unwrap_or_default();
 
         let groups = groups.iter().map(|name| (Kind::NodeGroup, name));
-        let left: Vec<_> =
-            groups.chain(profiles.iter().map(|name| (Kind::Profile, name))).collect();
+        let all = groups.chain(profiles.iter().map(|name| (Kind::Profile, name)));
+        let left: Vec<_> = all.filter(|(_, name)| !held.contains(name)).collect();
         if left.is_empty() {
             return Ok(!begun.is_empty());
         }

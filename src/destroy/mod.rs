@@ -22,7 +22,7 @@ use crate::deploy::progress::{Progress, Task};
 use crate::deploy::stack::Stacks;
 use crate::deploy::timings::Outcome;
 use crate::kube::{self, Kube};
-use order::{API_CLUSTER, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS};
+use order::{API_CLUSTER, ATTACHED, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS};
 use survey::Part;
 pub use survey::Survey;
 use sweep::{RELEASE_LIMIT, Sweeper};
@@ -81,9 +81,14 @@ impl<'a> Destruction<'a> {
         let Survey { aws, name, parts, shells, .. } = self.survey;
         let removed_any = match step {
             KUBERNETES => return Ok(self.empty_cluster(task).await),
+            ATTACHED => {
+                let held = attached::held(aws, parts.values()).await?;
+                attached::delete(aws, name, &held, self.limit, task).await?
+            }
             NODE_LEFTOVERS => {
+                // A stack may have retained its own.
                 let attached = self.survey.control_plane.is_some()
-                    && attached::delete(aws, name, self.limit, task).await?;
+                    && attached::delete(aws, name, &[], self.limit, task).await?;
                 self.sweeper.nodes(task).await? || attached
             }
             NETWORK_LEFTOVERS => self.sweeper.everything(task).await?,

@@ -11,6 +11,8 @@ use super::survey::Survey;
 
 /// Empties the cluster of load balancers, pools and their nodes.
 pub const KUBERNETES: &str = "kubernetes";
+/// Removes the node groups and Fargate profiles that no stack holds.
+pub const ATTACHED: &str = "leftovers/groups";
 /// Removes the nodes that no stack holds.
 pub const NODE_LEFTOVERS: &str = "leftovers/nodes";
 /// Removes whatever else is left in the VPC.
@@ -35,6 +37,7 @@ pub fn needs(survey: &Survey) -> Needs {
     let is_live = survey.control_plane.is_some();
     let others = [
         (KUBERNETES, is_live),
+        (ATTACHED, is_live),
         (API_CLUSTER, is_live && survey.settings.direct_api.is_some()),
         (SHELLS, !survey.shells.is_empty()),
     ];
@@ -50,6 +53,8 @@ fn order<'a>(
     let mut edges = Edges(steps.iter().map(|&step| (step.to_owned(), BTreeSet::new())).collect());
 
     edges.add(KUBERNETES, steps.iter().copied());
+    // A group that was added by hand may use the role or the security group of any stack.
+    edges.add(ATTACHED, steps.iter().copied());
     // The control plane goes before its role and key, and its own leftovers before the network.
     edges.chain(&[NODE_LEFTOVERS, API_CLUSTER, CLUSTER_STEP, NETWORK_LEFTOVERS, NETWORK]);
     // A change of inputs is an update, so these never lag.
@@ -140,9 +145,14 @@ mod tests {
     #[test]
     fn what_matters_holds_with_no_record_at_all() {
         let stacks = ["network", "egress", "cluster", "access", "karpenter", "nodes-a", "nodes-b"];
-        let edges =
-            edges(&stacks.map(|it| (it, StackRecord::default())), &[KUBERNETES, API_CLUSTER]);
-        assert_deleted_in_order(&edges, &[KUBERNETES, "nodes-a", NODE_LEFTOVERS, "karpenter"]);
+        let edges = edges(
+            &stacks.map(|it| (it, StackRecord::default())),
+            &[KUBERNETES, ATTACHED, API_CLUSTER],
+        );
+        assert_deleted_in_order(
+            &edges,
+            &[KUBERNETES, ATTACHED, "nodes-a", NODE_LEFTOVERS, "karpenter"],
+        );
         assert_deleted_in_order(&edges, &["karpenter", API_CLUSTER, "cluster", NETWORK_LEFTOVERS]);
         assert_deleted_in_order(&edges, &["nodes-b", "egress", NETWORK_LEFTOVERS, "network"]);
         for (one, other) in [("nodes-a", "nodes-b"), ("egress", "cluster")] {

@@ -1,6 +1,6 @@
 //! Add-ons, with those that eksctl installs unasked.
 
-use eksmith_constructs::config;
+use eksmith_constructs::{account_needing_a_role, config};
 use serde_json::{Value as Json, json};
 
 use super::cluster::{Context, add_named};
@@ -50,6 +50,7 @@ pub fn all(
         out.set("version", version(&addon.get("version"), context));
         out.set("configuration", configuration(&addon.get("configurationValues")));
         identity(&addon, has_oidc, &mut out, accounts);
+        take_over_role(&addon, name, &mut out, accounts);
         // The other add-ons that need a role get one without being asked.
         let wants_role =
             addon.get("useDefaultPodIdentityAssociations").is_on() || all_use_pod_identity;
@@ -94,8 +95,8 @@ fn version(field: &Field<'_>, context: &Context<'_>) -> Option<String> {
     }
     let cause = if version.eq_ignore_ascii_case("latest") {
         "eksmith does not follow the latest version"
-    } else if context.is_outdated {
-        "it was pinned for the Kubernetes version that has ended"
+    } else if context.has_other_version {
+        "it may not suit the Kubernetes version that was chosen"
     } else if !version.contains('-') {
         "EKS takes only a whole version, such as `v1.20.4-eksbuild.1`"
     } else {
@@ -127,6 +128,22 @@ fn configuration(field: &Field<'_>) -> Settings {
     };
     field.omit(&format!("it cannot be read as JSON or YAML: {cause}"));
     Settings::default()
+}
+
+/// An add-on that needs a role gets one of its own, so its account cannot be given another.
+fn take_over_role(addon: &Field<'_>, name: &str, out: &mut Settings, accounts: &mut Settings) {
+    let Some(account) = account_needing_a_role(name).filter(|_| out.get("role").is_none()) else {
+        return;
+    };
+    let Some(Json::Object(settings)) = accounts.remove(account) else { return };
+    addon.note(format!("the role of its service account `{account}` is now this add-on's `role`"));
+    for (key, value) in settings {
+        match key.as_str() {
+            "identity" | "role" => out.set(&key, value),
+            "create" => {}
+            _ => addon.note(format!("`{key}` of `{account}` is left out: the add-on owns it")),
+        }
+    }
 }
 
 fn identity(addon: &Field<'_>, has_oidc: bool, out: &mut Settings, accounts: &mut Settings) {

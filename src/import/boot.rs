@@ -42,11 +42,16 @@ pub fn convert(group: &Group<'_, '_>, family: &str, launch: &mut Launch) {
 /// Elsewhere the command is a script, which is not carried over. The kubelet's flags in it are.
 fn bootstrap_script(command: &Field<'_>, launch: &mut Launch) {
     let lines = command.peek().unwrap_or_default().lines();
-    let words = lines
+    let words: Vec<&str> = lines
         .filter(|line| !line.trim_start().starts_with('#'))
-        .flat_map(|line| line.split([' ', '\t', '\'', '"', '\\']));
+        .flat_map(|line| line.split([' ', '\t', '\'', '"', '\\']))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let next = words.iter().skip(1).chain(&[""]);
+    let flags =
+        words.iter().zip(next).map(|(word, next)| word.split_once('=').unwrap_or((word, next)));
     let mut kept = Vec::new();
-    for (flag, values) in words.filter_map(|word| word.split_once('=')) {
+    for (flag, values) in flags {
         // What a variable holds is unknown, and the rest name the old group and its image.
         let is_own =
             |value: &&str| !value.contains('$') && !value.starts_with("eks.amazonaws.com/");
@@ -59,8 +64,8 @@ fn bootstrap_script(command: &Field<'_>, launch: &mut Launch) {
         format!(", and takes over only {}", kept.join(" "))
     };
     command.omit(&format!(
-        "eksmith writes the command that joins a node{kept}; put other options in `kubelet`, and \
-         other commands in `scripts`"
+        "eksmith writes the command that joins a node{kept}; put other labels and taints on the \
+         group, other options in `kubelet`, and other commands in `scripts`"
     ));
 }
 

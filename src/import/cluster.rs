@@ -15,8 +15,8 @@ const LOG_TYPES: [&str; 5] = ["api", "audit", "authenticator", "controllerManage
 pub struct Context<'a> {
     pub name: &'a str,
     pub region: String,
-    /// Whether the Kubernetes version has ended, and with it all that was pinned for it.
-    pub is_outdated: bool,
+    /// Whether the Kubernetes version is eksmith's choice, which what was pinned may not suit.
+    pub has_other_version: bool,
     pub vpc: Vpc<'a>,
     pub surroundings: &'a dyn Surroundings,
 }
@@ -27,13 +27,13 @@ pub fn convert<'a>(file: &Field<'a>, surroundings: &'a dyn Surroundings) -> Sett
     file.get("kind").take();
     let name = file.get("metadata.name").required();
     let region = region(&file.get("metadata.region"), surroundings);
-    let (version, is_outdated) = version(&file.get("metadata.version"));
-    let vpc = Vpc::read(file, &region);
-    let context = Context { name, region, is_outdated, vpc, surroundings };
+    let (version, has_other_version) = version(&file.get("metadata.version"));
+    let vpc = Vpc::read(file, &region, surroundings);
+    let context = Context { name, region, has_other_version, vpc, surroundings };
 
     let groups = group::all(file, &context);
     let auto_mode = auto_mode(&file.get("autoModeConfig"));
-    let karpenter = karpenter(&file.get("karpenter"));
+    let karpenter = karpenter(&file.get("karpenter"), has_other_version);
     let mut accounts = roles::service_accounts(&file.get("iam"));
     let compute = addons::Compute::of(&groups, auto_mode.as_ref());
     let addons = addons::all(file, &context, compute, &mut accounts);
@@ -106,7 +106,7 @@ fn version<'a>(field: &Field<'a>) -> (&'a str, bool) {
         Some(version) => return (version, false),
     };
     field.note(format!("{cause}, so {DEFAULT_VERSION} was chosen"));
-    (DEFAULT_VERSION, has_ended)
+    (DEFAULT_VERSION, true)
 }
 
 fn control_plane(file: &Field<'_>, vpc: &Vpc<'_>, uses_irsa: bool) -> Settings {
@@ -132,11 +132,7 @@ fn control_plane(file: &Field<'_>, vpc: &Vpc<'_>, uses_irsa: bool) -> Settings {
         out.set("permissionsBoundary", boundary.text());
     }
     let support = [("STANDARD", "standard"), ("EXTENDED", "extended")];
-    out.set_unless(
-        "supportType",
-        file.get("upgradePolicy.supportType").choice(&support),
-        "extended",
-    );
+    out.set("supportType", file.get("upgradePolicy.supportType").choice(&support));
     out.set_unless("zonalShift", file.get("zonalShiftConfig.enabled").flag(), false);
     out.set_unless("scalingTier", file.get("controlPlaneScalingConfig.tier").text(), "standard");
     out.set_unless("deletionProtection", file.get("deletionProtection").flag(), false);
@@ -181,12 +177,15 @@ fn auto_mode(config: &Field<'_>) -> Option<Settings> {
     })
 }
 
-fn karpenter(config: &Field<'_>) -> Option<Settings> {
+fn karpenter(config: &Field<'_>, has_other_version: bool) -> Option<Settings> {
     config.is_given().then(|| {
         let field = config.get("version");
         let mut version = field.required().trim_start_matches('v');
         if version.starts_with("0.") {
             field.note(format!("eksmith needs Karpenter 1, so {KARPENTER_VERSION} was chosen"));
+            version = KARPENTER_VERSION;
+        } else if has_other_version && version != KARPENTER_VERSION {
+            field.note(format!("{KARPENTER_VERSION} was chosen, to suit {DEFAULT_VERSION}"));
             version = KARPENTER_VERSION;
         }
         config.note("Karpenter's pools are not in an eksctl file; add them under `nodePools`");

@@ -78,7 +78,7 @@ fn image(group: &Group<'_, '_>, out: &mut Settings) -> &'static str {
     let command = group.get("overrideBootstrapCommand").peek().unwrap_or_default();
     let is_al2 = ami.is_given() && command.contains("/etc/eks/bootstrap.sh");
     let usual = if is_al2 { "al2" } else { "al2023" };
-    let (family, variant) = named.choice(&FAMILIES).unwrap_or((usual, None));
+    let (mut family, variant) = named.choice(&FAMILIES).unwrap_or((usual, None));
     if group.has_template() {
         out.set_unless("image.family", family, "bottlerocket");
         out.set("image.variant", variant);
@@ -93,13 +93,20 @@ fn image(group: &Group<'_, '_>, out: &mut Settings) -> &'static str {
         if !named.is_given() {
             ami.note(format!("no `amiFamily` is given, so this image is taken to be `{family}`"));
         }
+        if group.context.has_other_version {
+            ami.note("check that this image is for the Kubernetes version that was chosen");
+        }
         release.omit("the group names its image");
         return family;
     }
+    if family == "al2" && group.context.has_other_version {
+        named.note("there is no AL2 for the Kubernetes version that was chosen, so this is AL2023");
+        family = "al2023";
+    }
     out.set_unless("image.family", family, "bottlerocket");
     out.set("image.variant", variant);
-    if group.context.is_outdated {
-        release.omit("it was built for the Kubernetes version that has ended");
+    if group.context.has_other_version {
+        release.omit("it may not exist for the Kubernetes version that was chosen");
     } else if family.starts_with("windows") {
         release.omit("Windows images are published only at their latest release");
     } else if let Some(release) = release.text() {
@@ -154,5 +161,10 @@ fn accelerate(group: &Group<'_, '_>, out: &mut Settings) {
         (has_efa && reservation.is_given() && chosen.is_none()).then_some(false),
     );
     out.set("placementGroup", group.get("placement.groupName").text());
+    let preference = reservation.get("capacityReservationPreference");
+    if chosen.is_none() && preference.peek() == Some("none") {
+        preference.take();
+        out.set("openReservations", false);
+    }
     out.set("capacityReservation", chosen);
 }

@@ -86,6 +86,14 @@ fn choose(documents: &[Node], chosen: Option<usize>) -> Result<usize, Note> {
     let mut clusters = (0..documents.len()).filter(|index| is_cluster(&documents[*index]));
     let found = clusters.find(|index| chosen.is_none_or(|number| number == index + 1));
     found.ok_or_else(|| {
+        if let [only] = documents
+            && let Some(kind) = only.get("kind").filter(|_| !is_cluster(only))
+        {
+            let found = kind.text().unwrap_or_default();
+            let text =
+                format!("`{found}` is not `ClusterConfig`; name what you give to `eksctl -f`");
+            return Note::new(kind.position.line, Path::from("kind"), text);
+        }
         let cause = match chosen {
             Some(number) => format!("the file has no `ClusterConfig` as its document {number}"),
             None => "the file has no document with `kind: ClusterConfig`".to_owned(),

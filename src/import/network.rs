@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use super::settings::Settings;
-use super::{Field, placeholders};
+use super::{Field, Surroundings, placeholders};
 
 const EKSCTL_CIDR: &str = "192.168.0.0/16";
 
@@ -29,7 +29,7 @@ struct Subnet<'a> {
 }
 
 impl<'a> Vpc<'a> {
-    pub fn read(file: &Field<'a>, region: &str) -> Self {
+    pub fn read(file: &Field<'a>, region: &str, surroundings: &dyn Surroundings) -> Self {
         let subnets: Vec<Subnet<'a>> = [("private", true), ("public", false)]
             .into_iter()
             .flat_map(|(tier, is_private)| {
@@ -43,8 +43,11 @@ impl<'a> Vpc<'a> {
         let mut vpc = Self { network, control_plane, cidr, subnets };
 
         let is_private = file.get("privateCluster.enabled").is_on();
-        vpc.network =
-            if is_existing { vpc.existing(file, is_private) } else { vpc.fresh(file, is_private) };
+        vpc.network = if is_existing {
+            vpc.existing(file, is_private, surroundings)
+        } else {
+            vpc.fresh(file, is_private)
+        };
         let family = file
             .get("kubernetesNetworkConfig.ipFamily")
             .choice(&[("IPv4", "ipv4"), ("IPv6", "ipv6")]);
@@ -103,11 +106,13 @@ impl<'a> Vpc<'a> {
         out
     }
 
-    fn existing(&self, file: &Field<'a>, is_private: bool) -> Settings {
-        let id = file.get("vpc.id");
-        if !id.is_given() {
-            id.note("eksmith needs the id of the subnets' VPC; put it in `network.existing.vpcId`");
-        }
+    fn existing(
+        &self,
+        file: &Field<'a>,
+        is_private: bool,
+        surroundings: &dyn Surroundings,
+    ) -> Settings {
+        let id = self.id(&file.get("vpc.id"), surroundings);
         file.get("availabilityZones").omit("the existing subnets decide the zones");
         file.get("vpc.nat").omit("an existing VPC is used as it is");
         if is_private && !file.get("privateCluster.skipEndpointCreation").is_on() {
@@ -123,11 +128,28 @@ impl<'a> Vpc<'a> {
             }
         }
         let mut out = Settings::default();
-        out.set("existing.vpcId", id.text().unwrap_or("${VPC_ID}"));
+        out.set("existing.vpcId", id);
         out.set("existing.cidr", self.cidr);
         out.set("existing.privateSubnets", self.subnet_list(true));
         out.set("existing.publicSubnets", self.subnet_list(false));
         out
+    }
+
+    /// eksctl asks AWS for it where the file names only subnets.
+    fn id(&self, field: &Field<'a>, surroundings: &dyn Surroundings) -> String {
+        if let Some(id) = field.text() {
+            return id.to_owned();
+        }
+        if let Some(id) = surroundings.variable("VPC_ID").filter(|id| !id.is_empty()) {
+            field.note("no VPC is given, so it is ${VPC_ID}, from the environment");
+            return id;
+        }
+        let subnet = self.subnets.iter().find_map(|subnet| subnet.id).unwrap_or_default();
+        field.note(format!(
+            "eksmith needs the VPC's id; set VPC_ID to what `aws ec2 describe-subnets --subnet-ids \
+             {subnet} --query 'Subnets[0].VpcId'` prints, and import again"
+        ));
+        "${VPC_ID}".to_owned()
     }
 
     /// Ids by zone; or, unless every zone is known, only the ids.
@@ -199,6 +221,11 @@ fn subnets<'a>(tier: &Field<'a>, is_private: bool, region: &str) -> Vec<Subnet<'
     entries.into_iter().map(subnet).collect()
 }
 
+/// Whether it is like `us-west-2a`, or like the local zone `us-west-2-lax-1a`.
 pub fn is_zone(name: &str, region: &str) -> bool {
-    name.strip_prefix(region).is_some_and(|letter| letter.len() == 1)
+    let is_local = |rest: &str| {
+        let place = rest.strip_prefix('-').and_then(|rest| rest.split_once('-'));
+        place.is_some_and(|(_, end)| matches!(end.as_bytes(), [b'1'..=b'9', b'a'..=b'z']))
+    };
+    name.strip_prefix(region).is_some_and(|rest| rest.len() == 1 || is_local(rest))
 }

@@ -11,6 +11,8 @@ use super::{Note, Surroundings};
 /// Fields whose variables belong to the node's shell.
 const SCRIPTS: [&str; 2] = ["preBootstrapCommands", "overrideBootstrapCommand"];
 
+const FILLED: &str = "filled in from the environment";
+
 /// Private-use characters that stand in for a placeholder's braces while YAML is parsed.
 const MASKS: [&str; 2] = ["\u{F8F0}", "\u{F8F1}"];
 
@@ -41,7 +43,7 @@ fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
     let (default, rest) = if !after.starts_with('{') {
         // Without braces only capitals count, so that `$Latest` or a password stays text.
         (None, Some(rest).filter(|_| !name.contains(char::is_lowercase))?)
-    } else if let Some(default) = rest.strip_prefix(":-") {
+    } else if let Some(default) = rest.strip_prefix(':').unwrap_or(rest).strip_prefix(['-', '=']) {
         let (default, rest) = default.split_at(default.find(['}', '\n', '$'])?);
         (Some(default), rest.strip_prefix('}')?)
     } else {
@@ -101,9 +103,17 @@ fn unmask(node: &mut Node) {
 pub fn fill(root: &mut Node, surroundings: &dyn Surroundings) -> Vec<Note> {
     let mut filler = Filler { surroundings, outcomes: BTreeMap::new() };
     filler.node(root);
+    let (filled, others): (Vec<_>, Vec<_>) =
+        filler.outcomes.into_iter().partition(|((_, outcome), _)| *outcome == FILLED);
+    let names = Vec::from_iter(filled.iter().map(|((name, _), _)| format!("${{{name}}}")));
+    let all_filled = filled
+        .iter()
+        .map(|(_, line)| *line)
+        .min()
+        .map(|line| Note::new(line, Path::root(), format!("{FILLED}: {}", names.join(", "))));
     let note =
         |((name, outcome), line)| Note::new(line, Path::root(), format!("${{{name}}} {outcome}"));
-    filler.outcomes.into_iter().map(note).collect()
+    others.into_iter().map(note).chain(all_filled).collect()
 }
 
 struct Filler<'a> {
@@ -144,7 +154,7 @@ impl Filler<'_> {
         replace(text, |found, whole| {
             let value = self.surroundings.variable(found.name).filter(|value| !value.is_empty());
             let (outcome, text) = match (&value, found.default) {
-                (Some(value), _) => ("is filled in from the environment", value.as_str()),
+                (Some(value), _) => (FILLED, value.as_str()),
                 (None, Some(default)) => ("is not set, so its default is used", default),
                 (None, None) => ("is not set, and stays as it is; set it and import again", whole),
             };

@@ -88,7 +88,11 @@ impl Keys {
             .into_iter()
             .map(|arn| own_name(arn, ":iam::aws:policy/"));
 
-        out.set("name", owner.get(self.name).text());
+        let name = owner.get(self.name);
+        if name.is_given() {
+            name.note("an account has one role of each name; change it if the old cluster remains");
+        }
+        out.set("name", name.text());
         out.set("presets", presets);
         out.set("managedPolicies", Vec::from_iter(policies.filter(|name| !implied.contains(name))));
         let document = owner.get(self.document);

@@ -44,6 +44,10 @@ impl Settings {
         self.0.get(key)
     }
 
+    pub fn remove(&mut self, key: &str) -> Option<Json> {
+        self.0.shift_remove(key)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

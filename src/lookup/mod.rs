@@ -33,19 +33,22 @@ pub struct Locked {
     pub assembly: Assembly,
     /// A session in its region and account.
     pub aws: Aws,
-    /// How the lock file changed; it is not written if there is none.
+    /// How the lock changes.
     pub changes: Vec<Change>,
+    /// What to write, if the file does not hold it yet.
+    pub next: Option<Lock>,
 }
 
 /// Adds what the lock lacks, drops what is unused, and looks `updates` up afresh.
 ///
-/// It prints the diagnostics. If any is an error it fails, and the lock stays as it was.
+/// It prints the diagnostics, and fails if any is an error. It writes nothing.
 pub async fn lock(source: &Source, access: &AwsArgs, updates: &[Update]) -> Result<Locked> {
     let earlier = source.read_lock()?;
     let first = source.synthesize(&earlier)?;
     let has_errors = first.assembly.is_none();
     let aws_may_help = !(first.missing.is_empty() && updates.is_empty());
-    if has_errors && (first.cluster.region.is_empty() || !aws_may_help) {
+    let is_elsewhere = earlier.region.as_ref().is_some_and(|it| *it != first.cluster.region);
+    if has_errors && (first.cluster.region.is_empty() || is_elsewhere || !aws_may_help) {
         return Err(source.accept(first).expect_err("there is no assembly"));
     }
 
@@ -67,13 +70,11 @@ pub async fn lock(source: &Source, access: &AwsArgs, updates: &[Update]) -> Resu
     let assembly = source.accept(synthesis)?;
     next.account = Some(aws.caller().await?.account.clone());
     next.region = Some(aws.region().to_owned());
-    if next != earlier {
-        source.write_lock(&next)?;
-    }
-    Ok(Locked { assembly, aws, changes: changes::between(&earlier, &next, &asked) })
+    let changes = changes::between(&earlier, &next, &asked);
+    Ok(Locked { assembly, aws, changes, next: (next != earlier).then_some(next) })
 }
 
-/// Refuses a lock or a config of another place, and otherwise notes the place in `lock`.
+/// Refuses a lock or a config of another account, and otherwise notes the place in `lock`.
 async fn connect(
     source: &Source,
     access: &AwsArgs,
@@ -82,12 +83,6 @@ async fn connect(
 ) -> Result<Aws> {
     let path = source.lock_path().context("an assembly has no lock")?;
     let file = path.display();
-    if let Some(region) = lock.region.as_ref().filter(|region| **region != cluster.region) {
-        return Err(refusal(
-            format!("{file} holds facts of {region}, but the cluster is in {}", cluster.region),
-            format!("a cluster cannot move: restore `region`, or delete {file} to lock a new one"),
-        ));
-    }
     let aws = access.connect(&cluster.region, cluster.direct_api.as_ref()).await?;
     let account = aws.caller().await?.account.clone();
     if let Some(locked) = lock.account.as_ref().filter(|locked| **locked != account) {

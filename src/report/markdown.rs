@@ -31,6 +31,8 @@ struct Report {
     remarks: Fitted<String>,
     /// Whether a danger is worse than a roll or wider access.
     is_grave: bool,
+    /// Whether either side lacks facts.
+    is_a_guess: bool,
     consent: Fitted<String>,
     /// The flags that are shown, to be copied as one.
     consent_code: String,
@@ -69,7 +71,7 @@ impl<T> Fitted<T> {
 }
 
 /// The refusals and dangers, and then each step's changes, folded, the gravest first.
-pub fn markdown(diff: &Diff, cluster: &str) -> Result<String> {
+pub fn markdown(diff: &Diff, cluster: &str, is_a_guess: bool) -> Result<String> {
     let list = |items: &mut dyn Iterator<Item = String>| {
         Fitted::new(items, LIST_BUDGET, |item| item.len() + ITEM_MARKUP)
     };
@@ -89,6 +91,7 @@ pub fn markdown(diff: &Diff, cluster: &str) -> Result<String> {
         remarks: list(&mut remarks.iter().map(|note| prose(&note.text))),
         consent_code: code(&consent.shown.join(" ")),
         consent,
+        is_a_guess,
         steps: Fitted::new(steps.into_iter().map(step), STEPS_BUDGET, |step| {
             step.name.len()
                 + step.tally.len()

@@ -41,9 +41,13 @@ fn tally(changes: &[Change]) -> String {
     labels.into_iter().filter_map(count).collect::<Vec<_>>().join(", ")
 }
 
-/// The flags that agree to each removal and replacement.
+/// The flags that agree to each removal and replacement, unless no flag would let it be deployed.
 fn consent_flags(diff: &Diff) -> impl Iterator<Item = String> {
-    diff.consent_ids().into_iter().map(|id| format!("--allow-delete {}", printable(id)))
+    let is_possible = diff.refusals.iter().all(|refusal| refusal.rule == "needs-consent");
+    diff.consent_ids()
+        .into_iter()
+        .filter(move |_| is_possible)
+        .map(|id| format!("--allow-delete {}", printable(id)))
 }
 
 /// `text` on one line, with nothing in it that moves the cursor or reorders what is read.

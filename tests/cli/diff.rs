@@ -263,3 +263,26 @@ fn graph_draws_each_step_and_each_need() {
     assert!(count > 10);
     assert_eq!((mermaid.matches("-->").count(), dot.matches("->").count()), (count, count));
 }
+
+#[test]
+fn a_refusal_has_its_line_and_no_flags_to_get_past_it() {
+    let project = synthesized(CONFIG);
+    project.edit("eksmith.yaml", "'1.36'", "'1.35'");
+    project.edit("eksmith.yaml", "m6i.large", "m7i.large");
+    let refused = project.eksmith(&["diff", "--against", "before"]).fails();
+    assert!(!refused.stdout.contains("--allow-delete"), "{}", refused.stdout);
+    refused.says("eksmith.yaml:3:");
+}
+
+#[test]
+fn a_plan_without_a_lock_says_that_it_is_a_guess() {
+    let project = synthesized(CONFIG);
+    assert!(!markdown(&project, 0).contains("guess"));
+    project.edit("eksmith.yaml", "size: 2", "size: 3");
+    assert!(markdown(&project, 0).contains("partly a guess"));
+}
+
+#[test]
+fn another_tools_word_for_it_gets_a_hint() {
+    Project::empty().eksmith(&["plan"]).exits(2).says("'diff'");
+}

@@ -99,6 +99,15 @@ fn a_spot_group_mixes_in_on_demand_instances() {
 }
 
 #[test]
+fn a_group_can_stay_out_of_open_reservations() {
+    let template = LaunchTemplate::new().open_reservations(false);
+    let made = with(NodeGroup::managed("a").launch_template(template));
+    made.resources("AWS::EC2::LaunchTemplate").assert_all(json!({"LaunchTemplateData": {
+        "CapacityReservationSpecification": {"CapacityReservationPreference": "none"},
+    }}));
+}
+
+#[test]
 fn a_selector_chooses_only_types_that_fit() {
     let selector = InstanceSelector::new().vcpus(4).memory(16).gpus(1);
     let made = with(NodeGroup::managed("a").instance_selector(selector));

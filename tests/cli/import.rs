@@ -171,7 +171,7 @@ fn anchors_are_followed_and_other_documents_are_named() {
 fn placeholders_are_filled_in_or_listed_but_scripts_stay() {
     let project = project(&format!(
         "{HEAD}availabilityZones: ${{ZONES}}\nnodeGroups:\n- name: $GROUP\n  \
-         availabilityZones: [${{ZONE:-us-west-2b}}]\n  desiredCapacity: ${{UNSET_COUNT}}\n  \
+         availabilityZones: [${{ZONE:=us-west-2b}}]\n  desiredCapacity: ${{UNSET_COUNT}}\n  \
          privateNetworking: ${{UNSET_FLAG}}\n  preBootstrapCommands: ['echo ${{GROUP}}']\n"
     ));
     let env = [("ZONES", "[us-west-2a, us-west-2b]"), ("GROUP", "web"), ("ZONE", "")];
@@ -212,16 +212,55 @@ fn an_ended_or_missing_version_is_replaced_with_its_pins() {
     let ended = project(&(HEAD.replace("'1.35'", "1.30") + addon)).eksmith(&IMPORT).succeeds();
     assert_eq!(settings(&ended)["addons"], json!({"kube-proxy": {}}));
     ended.says("ended Kubernetes 1.30, so 1.36 was chosen").says("addons[0].version: left out");
-    let missing = project(&HEAD.replace(", version: '1.35'", "")).eksmith(&IMPORT).succeeds();
-    assert_eq!(settings(&missing)["version"], "1.36");
-    missing.says("no Kubernetes version is given, so 1.36 was chosen");
+
+    let pinned = "karpenter: {version: 1.2.1}\nmanagedNodeGroups:\n\
+                  - {name: a, amiFamily: AmazonLinux2, releaseVersion: 1.29.3-20240506}\n\
+                  - {name: b, amiFamily: AmazonLinux2023, ami: ami-0123456789abcdef0}";
+    let missing = project(&(HEAD.replace(", version: '1.35'", "") + pinned));
+    let missing = missing.eksmith(&IMPORT).succeeds();
+    let config = settings(&missing);
+    assert_eq!([&config["version"], &config["karpenter"]["version"]], ["1.36", "1.14.1"]);
+    assert_eq!(config["nodeGroups"]["a"]["launchTemplate"]["image"], json!({"family": "al2023"}));
+    missing
+        .says("no Kubernetes version is given, so 1.36 was chosen")
+        .says("managedNodeGroups[1].ami: check that this image");
+}
+
+#[test]
+fn the_role_of_an_add_ons_account_goes_to_the_add_on() {
+    let finished = import(
+        "managedNodeGroups: [{name: a}]\naddons: [{name: aws-ebs-csi-driver}]\n\
+         iam: {serviceAccounts: [{metadata: {name: ebs-csi-controller-sa, namespace: kube-system}, \
+         wellKnownPolicies: {ebsCSIController: true}, roleName: ebs}]}",
+    );
+    let config = settings(&finished);
+    let addon = json!({"identity": "irsa", "role": {"name": "ebs", "presets": ["ebs"]}});
+    assert_eq!(config["addons"]["aws-ebs-csi-driver"], addon);
+    assert_eq!(config.get("serviceAccounts"), None);
+    finished.says("roleName: an account has one role of each name");
+}
+
+#[test]
+fn subnets_without_their_vpc_take_it_from_the_environment() {
+    let project = project(&format!(
+        "{HEAD}vpc: {{subnets: {{private: \
+         {{us-west-2a: subnet-0a, us-west-2b: subnet-0b, us-west-2-lax-1a: subnet-0c}}}}}}"
+    ));
+    project.eksmith(&IMPORT).env_remove("VPC_ID").succeeds().says("--subnet-ids subnet-0a");
+    project.eksmith(&IMPORT).args(["--out", "eksmith.yaml"]).env("VPC_ID", "vpc-0a").succeeds();
+    project.eksmith(&["synth"]).succeeds();
+    let made: Synthesized = folder::read(&project.path("eksmith.out")).unwrap().into();
+    // A control plane cannot be in a local zone.
+    let subnets = exactly(json!(["subnet-0a", "subnet-0b"]));
+    made.resources("AWS::EKS::Cluster")
+        .assert_all(json!({"ResourcesVpcConfig": {"SubnetIds": subnets}}));
 }
 
 #[test]
 fn a_bootstrap_script_gives_up_its_labels_and_taints() {
     let a = group(
         "ami: ami-1, overrideBootstrapCommand: \"/etc/eks/bootstrap.sh demo --kubelet-extra-args \
-         '--node-labels=${NODE_LABELS},a=b --register-with-taints=c=d:NoSchedule --max-pods=20'\"",
+         '--node-labels=${NODE_LABELS},a=b --register-with-taints c=d:NoSchedule --max-pods=20'\"",
     );
     assert_eq!((&a["labels"], &a["taints"][0]["key"]), (&json!({"a": "b"}), &json!("c")));
     assert_eq!(a["launchTemplate"]["maxPods"], 20);

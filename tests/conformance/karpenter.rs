@@ -12,9 +12,10 @@ use crate::support::{Project, Run, Sandbox, repository};
 use crate::{third_party, yaml_files};
 
 /// The settings that a node class has no place for, each with a value to try.
-const REFUSED: [(&str, &str); 8] = [
+const REFUSED: [(&str, &str); 9] = [
     ("cpuCredits", "unlimited"),
     ("enclave", "true"),
+    ("openReservations", "false"),
     ("enaExpress", "true"),
     ("enaQueues", "8"),
     ("keyName", "ops"),

@@ -11,6 +11,7 @@ pub(crate) const VPC_CNI: &str = "vpc-cni";
 pub(crate) const COREDNS: &str = "coredns";
 pub(crate) const POD_IDENTITY_AGENT: &str = "eks-pod-identity-agent";
 const KUBE_PROXY: &str = "kube-proxy";
+pub(crate) const DNS_LABEL: (&str, &str) = ("k8s-app", "kube-dns");
 
 /// A node is not Ready without these. Any other add-on stays degraded until there is a node.
 pub(crate) const BEFORE_NODES: [&str; 3] = [VPC_CNI, KUBE_PROXY, POD_IDENTITY_AGENT];
@@ -63,5 +64,9 @@ pub(super) fn configuration(addon: &str, scope: &Scope<'_>) -> Data {
 fn dns_is_on_fargate(scope: &Scope<'_>) -> bool {
     let with_karpenter =
         scope.cluster.karpenter.on().is_some_and(|karpenter| karpenter.run_on == RunOn::Fargate);
-    with_karpenter || matches!(Compute::first(scope), Some(Compute::Fargate))
+    with_karpenter
+        || match Compute::first(scope) {
+            Some(compute) => matches!(compute, Compute::Fargate),
+            None => scope.plan.fargate_runs("kube-system", &[DNS_LABEL]),
+        }
 }

@@ -36,6 +36,15 @@ static KNOWN: [Known; 8] = [
     known("vpc-cni", "kube-system/aws-node", Some(Preset::VpcCni), false),
 ];
 
+/// The service account, as `NAMESPACE/NAME`, of an add-on that gets a role without being asked.
+pub fn account_needing_a_role(addon: &str) -> Option<&'static str> {
+    find(addon).filter(|known| known.needs_role).map(|known| known.service_account)
+}
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    KNOWN.iter().map(|known| known.name)
+}
+
 pub(super) fn find(addon: &str) -> Option<&'static Known> {
     KNOWN.iter().find(|known| known.name == addon)
 }

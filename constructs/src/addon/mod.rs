@@ -3,7 +3,8 @@
 mod core;
 mod known;
 
-pub(crate) use self::core::{BEFORE_NODES, COREDNS, POD_IDENTITY_AGENT, VPC_CNI};
+pub(crate) use self::core::{BEFORE_NODES, COREDNS, DNS_LABEL, POD_IDENTITY_AGENT, VPC_CNI};
+pub use self::known::account_needing_a_role;
 use crate::cfn::{Stack, eks};
 use crate::scope::{Construct, Need, Plan, Scope};
 use crate::settings::{Data, Map, Named, Switch, settings};
@@ -87,6 +88,12 @@ impl Addon {
         stack.needs.extend(core::needs(&self.name, scope));
         let mut configuration = core::configuration(&self.name, scope);
         configuration.merge(self.configuration.clone());
+        if self.name == VPC_CNI {
+            // Its schema takes these only as text.
+            for pointer in ["/env", "/init/env", "/enableNetworkPolicy", "/enableWindowsIpam"] {
+                configuration.make_text(pointer);
+            }
+        }
         let (path, kubernetes) = (scope.path(), &scope.cluster.version);
         let pinned = self.version.clone().filter(|version| !version.eq_ignore_ascii_case("latest"));
 
@@ -151,6 +158,11 @@ impl Construct for Addon {
     fn build(&self, scope: &mut Scope<'_>) {
         scope.plan.addons.push(scope.place(self.clone()));
     }
+}
+
+/// The names of the core add-ons, and of others that many clusters have.
+pub(crate) fn well_known() -> impl Iterator<Item = &'static str> {
+    BEFORE_NODES.into_iter().chain([COREDNS, "metrics-server"]).chain(known::names())
 }
 
 pub(crate) fn step(addon: &str) -> String {

@@ -72,7 +72,8 @@ resources! {
     }
 
     struct ReservationSpecification {
-        capacity_reservation_target: ReservationTarget,
+        capacity_reservation_preference: Option<&'static str>,
+        capacity_reservation_target: Option<ReservationTarget>,
     }
 
     struct ReservationTarget {

@@ -7,7 +7,9 @@ use crate::assembly::{self, Assembly, EksEndpoint, Identity};
 use crate::lock::Lock;
 use crate::scope::{Construct, Facts, Lineage, Scope};
 use crate::settings::{Duration, Section};
-use crate::{Files, Path, Synthesis, access, addon, auto_mode, fargate, link, patch, rules};
+use crate::{
+    Diagnostic, Files, Path, Synthesis, access, addon, auto_mode, fargate, link, patch, rules,
+};
 
 impl Cluster {
     /// Synthesizes with no lock and no files.
@@ -17,6 +19,9 @@ impl Cluster {
 
     /// Synthesizes. This is a pure function: equal arguments give equal bytes.
     pub fn synth_with(&self, lock: &Lock, files: &dyn Files) -> Synthesis {
+        if let Some(locked) = lock.region.as_ref().filter(|locked| **locked != self.region) {
+            return self.refuse_lock_of(locked, files);
+        }
         let mut scope = Scope::new(self, Facts::new(self, lock), files);
         self.build_parts(&mut scope);
         scope.plan.sort();
@@ -43,6 +48,22 @@ impl Cluster {
             diagnostics,
             lock,
         }
+    }
+
+    /// What is wrong without the lock, and the lock itself. Nothing is asked, as no answer helps.
+    fn refuse_lock_of(&self, locked: &str, files: &dyn Files) -> Synthesis {
+        let mut unlocked = self.synth_with(&Lock::default(), files);
+        if unlocked.diagnostics.iter().all(|found| found.path.as_str() != "region") {
+            let cause = format!(
+                "the lock holds facts of {locked}, and a cluster cannot move to {}",
+                self.region
+            );
+            let fix = "restore `region`, or delete the lock file to start a new cluster";
+            unlocked
+                .diagnostics
+                .insert(0, Diagnostic::error("lock-region", "region".into(), cause, fix));
+        }
+        Synthesis { assembly: None, missing: Vec::new(), ..unlocked }
     }
 
     /// The constructs that the user listed. None of them looks at another.

@@ -170,6 +170,11 @@ fn fix_for_unknown_key(key: &str, known: &[&str]) -> String {
         "indent with ordinary spaces, not no-break ones".to_owned()
     } else if key.split_once(':').is_some_and(|(before, _)| known.contains(&before)) {
         "put a space after the `:`".to_owned()
+    } else if known.contains(&"instanceTypes")
+        && known.contains(&"size")
+        && ["desiredCapacity", "desiredSize", "maxSize", "minSize"].contains(&key)
+    {
+        "write `size: {min: 1, max: 4, initial: 2}`, or `size: 2`".to_owned()
     } else {
         suggest(key, known.iter().copied())
     }

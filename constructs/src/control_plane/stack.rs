@@ -162,7 +162,7 @@ fn subnets(settings: &ControlPlane, scope: &mut Scope<'_>) -> Vec<Subnet> {
         zones = network
             .zones
             .iter()
-            .filter(|zone| !network.without_control_plane.contains(zone))
+            .filter(|zone| network.takes_control_plane(zone))
             .cloned()
             .collect();
     }

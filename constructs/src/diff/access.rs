@@ -34,8 +34,10 @@ pub(super) fn describe(change: &mut Change, before: &Value, after: &Value) {
 }
 
 fn summarize(gains: BTreeSet<String>) -> String {
-    let named = gains.iter().take(NAMED).cloned().collect::<Vec<_>>().join(", ");
-    match gains.len().saturating_sub(NAMED) {
+    // One more name is no longer than the words that would stand for it.
+    let shown = if gains.len() == NAMED + 1 { gains.len() } else { NAMED };
+    let named = gains.iter().take(shown).cloned().collect::<Vec<_>>().join(", ");
+    match gains.len().saturating_sub(shown) {
         0 => format!("gains {named}"),
         more => format!("gains {named} and {more} more"),
     }

@@ -7,7 +7,7 @@ use super::resolve::Side;
 use super::value::Value;
 use super::{Change, Comparison, Concern, Effect, kinds};
 use crate::assembly::{Action, Identity};
-use crate::{Diagnostic, Path};
+use crate::{Diagnostic, Path, addon};
 
 /// The only order in which the authentication mode can change.
 const AUTHENTICATION_MODES: [&str; 3] = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"];
@@ -27,6 +27,13 @@ const SETTINGS: [(&str, &str); 5] = [
 
 /// Says which of a control plane's changes go only one way.
 pub(super) fn describe(change: &mut Change, before: &Value, after: &Value) {
+    if change.kind == kinds::ADDON && change.action == Effect::Remove {
+        let name = before.get("AddonName").to_string();
+        if name == addon::COREDNS || addon::BEFORE_NODES.contains(&name.as_str()) {
+            change
+                .note(Concern::Deletion, format!("removes the add-on {name}, which pods rely on"));
+        }
+    }
     if change.kind != kinds::CLUSTER || change.action != Effect::Update {
         return;
     }

@@ -1,5 +1,6 @@
 //! The resource types that a diff knows more about than their schemas say.
 
+pub const ADDON: &str = "AWS::EKS::Addon";
 pub const AUTO_SCALING_GROUP: &str = "AWS::AutoScaling::AutoScalingGroup";
 pub const CLUSTER: &str = "AWS::EKS::Cluster";
 pub const KEY: &str = "AWS::KMS::Key";

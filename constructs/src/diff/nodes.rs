@@ -78,7 +78,7 @@ impl<'a> Comparison<'a> {
         }
         if is_group && group.max < running.max {
             let text =
-                format!("lowers the most nodes of {name} from {} to {}", running.max, group.max);
+                format!("lowers the maximum size of {name} from {} to {}", running.max, group.max);
             change.note(Concern::Info, text);
         }
     }

@@ -49,14 +49,24 @@ impl Preset {
         let inline = |statements| Permissions { statements, ..Permissions::default() };
         let route53 = |resource| -> [Text; 1] { [local("arn:{partition}:route53:::", resource)] };
         match self {
-            Self::AppMesh => managed(&["AWSAppMeshFullAccess", "AWSCloudMapFullAccess"]),
+            // This one and X-Ray's are inline, so that all presets fit a role's ten managed policies.
+            Self::AppMesh => inline(vec![
+                Statement::allow(["appmesh:*", "servicediscovery:*"])
+                    .and_in("route53", "ChangeResourceRecordSets CreateHealthCheck GetHealthCheck")
+                    .and_in("route53", "DeleteHealthCheck UpdateHealthCheck")
+                    .anywhere(),
+            ]),
+            Self::XRay => inline(vec![
+                Statement::allow_in("xray", "GetSamplingRules GetSamplingStatisticSummaries")
+                    .and_in("xray", "GetSamplingTargets PutTelemetryRecords PutTraceSegments")
+                    .anywhere(),
+            ]),
             Self::CloudWatch => managed(&["CloudWatchAgentServerPolicy"]),
             Self::Ebs => managed(&["service-role/AmazonEBSCSIDriverPolicy"]),
             Self::Efs => managed(&["service-role/AmazonEFSCSIDriverPolicy"]),
             Self::Fsx => managed(&["AmazonFSxFullAccess"]),
             Self::ImageBuilder => managed(&["AmazonEC2ContainerRegistryPowerUser"]),
             Self::Ssm => managed(&["AmazonSSMManagedInstanceCore"]),
-            Self::XRay => managed(&["AWSXRayDaemonWriteAccess"]),
             Self::VpcCni if cluster.network.ip_family == IpFamily::Ipv4 => {
                 managed(&["AmazonEKS_CNI_Policy"])
             }

@@ -61,6 +61,8 @@ choices! {
 }
 
 impl Karpenter {
+    pub(crate) const POD_LABEL: (&str, &str) = ("app.kubernetes.io/name", "karpenter");
+
     /// Karpenter at a version such as `"1.14.1"`.
     pub fn new(version: impl Into<String>) -> Self {
         Self {
@@ -177,9 +179,8 @@ impl Karpenter {
     /// Only the controller and CoreDNS, so that the rest of their namespaces still runs on nodes.
     fn fargate_profile(&self) -> FargateProfile {
         FargateProfile::new("karpenter").selectors([
-            FargateSelector::new(self.own_namespace())
-                .labels([("app.kubernetes.io/name", "karpenter")]),
-            FargateSelector::new("kube-system").labels([("k8s-app", "kube-dns")]),
+            FargateSelector::new(self.own_namespace()).labels([Self::POD_LABEL]),
+            FargateSelector::new("kube-system").labels([crate::addon::DNS_LABEL]),
         ])
     }
 }

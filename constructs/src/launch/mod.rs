@@ -38,6 +38,9 @@ settings! {
         /// The reservation to launch into: `auto`, an id, `{tags}` or `{resourceGroupArn}`. Left
         /// out, instances use any open reservation that matches.
         capacity_reservation: Option<CapacityReservation>,
+        /// With `false`, a group that names no reservation stays out of the account's open ones.
+        /// Left out, it uses them.
+        open_reservations: Option<bool>,
         /// The disk that holds images and pod data. Left out, 100 GiB of encrypted gp3.
         volume: Volume,
         /// The size of Bottlerocket's other disk, which holds the OS. Left out, the image's.

@@ -182,6 +182,12 @@ impl NetworkPlan {
         LETTERS.find(letter)
     }
 
+    /// Whether a control plane can be in `zone`. It cannot be in a local zone.
+    pub fn takes_control_plane(&self, zone: &str) -> bool {
+        let is_local = zone.strip_prefix(&self.region).is_some_and(|rest| rest.starts_with('-'));
+        !is_local && !self.without_control_plane.iter().any(|other| other == zone)
+    }
+
     /// Whether the network has, or can be given, subnets in `zone`.
     pub fn reaches(&self, zone: &str) -> bool {
         self.zones.iter().any(|own| own == zone) || (self.can_grow && self.slot(zone).is_some())

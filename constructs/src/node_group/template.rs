@@ -190,19 +190,28 @@ fn key_name(plan: &GroupPlan, scope: &Scope<'_>, stack: &mut Stack) -> Option<Te
 }
 
 fn reservation(plan: &GroupPlan) -> Option<cfn::ReservationSpecification> {
-    let (id, group) =
-        match (plan.group.launch_template.capacity_reservation.as_ref()?, &plan.launch.reservation)
-        {
-            (CapacityReservation::ResourceGroup(arn), _) => (None, Some(arn.clone())),
-            (CapacityReservation::Id(id), _) => (Some(id.as_str().into()), None),
-            (_, Some(found)) => (Some(found.id.as_str().into()), None),
-            (_, None) => (Some(Text::new(Expr::Parameter(Parameter::Reservation))), None),
-        };
-    let target = cfn::ReservationTarget {
-        capacity_reservation_id: id,
-        capacity_reservation_resource_group_arn: group,
+    let template = &plan.group.launch_template;
+    let Some(wanted) = &template.capacity_reservation else {
+        return (template.open_reservations == Some(false)).then_some(
+            cfn::ReservationSpecification {
+                capacity_reservation_preference: Some("none"),
+                capacity_reservation_target: None,
+            },
+        );
     };
-    Some(cfn::ReservationSpecification { capacity_reservation_target: target })
+    let (id, group) = match (wanted, &plan.launch.reservation) {
+        (CapacityReservation::ResourceGroup(arn), _) => (None, Some(arn.clone())),
+        (CapacityReservation::Id(id), _) => (Some(id.as_str().into()), None),
+        (_, Some(found)) => (Some(found.id.as_str().into()), None),
+        (_, None) => (Some(Text::new(Expr::Parameter(Parameter::Reservation))), None),
+    };
+    Some(cfn::ReservationSpecification {
+        capacity_reservation_preference: None,
+        capacity_reservation_target: Some(cfn::ReservationTarget {
+            capacity_reservation_id: id,
+            capacity_reservation_resource_group_arn: group,
+        }),
+    })
 }
 
 fn user_data(plan: &GroupPlan, scope: &Scope<'_>) -> Option<Text> {

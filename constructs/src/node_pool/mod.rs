@@ -16,7 +16,7 @@ use crate::{Arch, Capacity, Family, LaunchTemplate, Path, Role, Subnets, Taint, 
 pub use disruption::{Budget, ConsolidationPolicy, Disruption, DisruptionReason};
 pub(crate) use karpenter_class::CLASS_KUBELET_FIELDS;
 pub(crate) use objects::{CAPACITY_KEY, OS_KEY, requirements};
-pub(crate) use plan::{ARCH_KEY, PoolPlan};
+pub(crate) use plan::{ARCH_KEY, PoolPlan, ZONE_KEY};
 pub use requirement::{Operator, Requirement};
 
 settings! {
@@ -135,6 +135,12 @@ impl NodePool {
     /// How many nodes it has whatever the load.
     pub(crate) fn standing_nodes(&self) -> u32 {
         self.replicas.unwrap_or(self.min_nodes)
+    }
+
+    /// The values that an `In` requirement lists for a label.
+    fn required(&self, key: &str) -> Option<&[String]> {
+        let mut all = self.requirements.iter();
+        all.find(|it| it.key == key && it.operator == Operator::In).map(|it| it.values.as_slice())
     }
 }
 

@@ -93,18 +93,22 @@ pub(super) fn node_pool(plan: &PoolPlan) -> Json {
 pub(crate) fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
     let pool = &plan.pool;
     let is_open = |key: &str| pool.requirements.iter().all(|requirement| requirement.key != key);
+    let labelled =
+        pool.labels.get(CAPACITY_KEY).filter(|_| pool.capacity.is_empty()).map(String::as_str);
     let usual = if pool.launch_template.capacity_reservation.is_some() {
         Capacity::Reserved
     } else {
         Capacity::OnDemand
     };
-    let usual = (pool.capacity.is_empty() && is_open(CAPACITY_KEY)).then_some(&usual);
+    let usual =
+        (pool.capacity.is_empty() && is_open(CAPACITY_KEY) && labelled.is_none()).then_some(&usual);
     let capacity: BTreeSet<&str> = (pool.capacity.iter().chain(usual))
         .map(|capacity| match capacity {
             Capacity::OnDemand => "on-demand",
             Capacity::Spot => "spot",
             Capacity::Reserved | Capacity::CapacityBlock => "reserved",
         })
+        .chain(labelled)
         .collect();
     let arches = plan.arches.iter().filter(|_| !pool.arch.is_empty() || is_open(ARCH_KEY));
     let os = pool.os().unwrap_or("linux");
@@ -114,7 +118,7 @@ pub(crate) fn requirements(plan: &PoolPlan) -> Vec<Requirement> {
         Requirement::one_of(OS_KEY, is_open(OS_KEY).then_some(os)),
         Requirement::one_of(CAPACITY_KEY, capacity),
         Requirement::one_of(TYPE_KEY, &pool.instance_types),
-        Requirement::one_of("topology.kubernetes.io/zone", &plan.launch.zones),
+        Requirement::one_of(super::ZONE_KEY, &plan.launch.zones),
     ];
     typed
         .into_iter()

@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
 use super::{NodePool, Operator, PoolType};
-use crate::catalogue::{self, Accelerator};
+use crate::catalogue::{self, Accelerator, InstanceType};
 use crate::launch::{ImagePlan, Interface, InterfaceType, LaunchPlan, Machine, Request};
 use crate::scope::Scope;
 use crate::{Arch, Capacity, Duration, Family, LaunchTemplate, Path, Variant};
 
 pub(crate) const ARCH_KEY: &str = "kubernetes.io/arch";
+pub(crate) const ZONE_KEY: &str = "topology.kubernetes.io/zone";
 pub(super) const TYPE_KEY: &str = "node.kubernetes.io/instance-type";
 
 /// A pool with its defaults and facts resolved.
@@ -32,13 +33,16 @@ impl PoolPlan {
         let only_auto = cluster.auto_mode.is_on() && !cluster.karpenter.is_on();
         let kind =
             pool.kind.unwrap_or(if only_auto { PoolType::Auto } else { PoolType::Karpenter });
+        // Where it must keep to one zone, eksmith would otherwise choose another than is required.
+        let is_compact = template.efa.is_on() || template.placement_group == Some(true.into());
+        let required = pool.required(ZONE_KEY).filter(|zones| is_compact && zones.len() == 1);
         let request = Request {
             name: &pool.name,
             is_group: false,
             template,
             instance_types: &pool.instance_types,
             candidates: Vec::new(),
-            zones: &pool.zones,
+            zones: required.filter(|_| pool.zones.is_empty()).unwrap_or(&pool.zones),
             subnets: pool.subnets.as_ref(),
             nodes: pool.standing_nodes(),
             is_capacity_block: pool.capacity.contains(&Capacity::CapacityBlock),
@@ -125,11 +129,13 @@ impl PoolPlan {
                     == (required.operator == Operator::In)
             })
         });
-        let sources: [BTreeSet<Arch>; 4] = [
+        let sources: [BTreeSet<Arch>; 6] = [
             self.pool.arch.iter().copied().collect(),
             self.launch.machines.iter().filter_map(Machine::arch).collect(),
             required.collect(),
+            self.pool.labels.get(ARCH_KEY).and_then(|it| Arch::from_word(it)).into_iter().collect(),
             own_images.iter().map(|image| image.arch).collect(),
+            required_types(&self.pool).filter_map(|it| Arch::from_word(&it.architecture)).collect(),
         ];
         sources
             .into_iter()
@@ -165,6 +171,17 @@ impl PoolPlan {
         };
         builds.into_iter().map(look_up).collect()
     }
+}
+
+/// The catalogue's types that a requirement names, alone or by their family.
+fn required_types(pool: &NodePool) -> impl Iterator<Item = InstanceType> {
+    let families = ["karpenter.k8s.aws/instance-family", "eks.amazonaws.com/instance-family"];
+    let families = families.into_iter().find_map(|key| pool.required(key)).unwrap_or_default();
+    let of_families = families.iter().filter_map(|family| {
+        catalogue::instance_type_names().find(|name| name.split('.').next() == Some(family))
+    });
+    let named = pool.required(TYPE_KEY).unwrap_or_default().iter().map(String::as_str);
+    named.chain(of_families.map(|name| -> &str { name })).filter_map(catalogue::instance_type)
 }
 
 fn accelerators(pool: &NodePool, launch: &LaunchPlan) -> BTreeSet<Accelerator> {

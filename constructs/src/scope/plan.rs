@@ -70,7 +70,12 @@ impl Plan {
 
     /// Whether every pod of a namespace runs on Fargate, daemons aside.
     pub fn fargate_takes(&self, namespace: &str) -> bool {
-        self.fargate_profiles.iter().any(|profile| profile.takes_all_of(namespace))
+        self.fargate_runs(namespace, &[])
+    }
+
+    /// Whether those of its pods that have these labels do.
+    pub fn fargate_runs(&self, namespace: &str, labels: &[(&str, &str)]) -> bool {
+        self.fargate_profiles.iter().any(|profile| profile.takes(namespace, labels))
     }
 
     pub fn has_windows(&self) -> bool {

@@ -30,6 +30,17 @@ impl Data {
         }
     }
 
+    /// Turns the number or boolean at a JSON pointer into text, or each one in the map there.
+    pub(crate) fn make_text(&mut self, pointer: &str) {
+        let values: Vec<&mut Json> = match self.0.pointer_mut(pointer) {
+            Some(Json::Object(map)) => map.values_mut().collect(),
+            value => value.into_iter().collect(),
+        };
+        for value in values.into_iter().filter(|value| value.is_number() || value.is_boolean()) {
+            *value = value.to_string().into();
+        }
+    }
+
     /// The data of `data`, in its own order of keys.
     pub(crate) fn unsorted(data: impl Serialize) -> Json {
         to_json(data)

@@ -7,12 +7,13 @@ use crate::settings::{Data, Map};
 use crate::value::{Text, serialized};
 
 /// The `KubeletConfiguration` fields that Bottlerocket has a setting for, and those settings.
-pub(crate) const KUBELET_SETTINGS: [(&str, &str); 35] = [
+pub(crate) const KUBELET_SETTINGS: [(&str, &str); 36] = [
     ("allowedUnsafeSysctls", "allowed-unsafe-sysctls"),
     ("clusterDNS", "cluster-dns-ip"),
     ("clusterDomain", "cluster-domain"),
     ("containerLogMaxFiles", "container-log-max-files"),
     ("containerLogMaxSize", "container-log-max-size"),
+    ("containerLogMaxWorkers", "container-log-max-workers"),
     ("cpuCFSQuota", "cpu-cfs-quota-enforced"),
     ("cpuManagerPolicy", "cpu-manager-policy"),
     ("cpuManagerReconcilePeriod", "cpu-manager-reconcile-period"),
@@ -91,6 +92,10 @@ pub(super) fn render(boot: &Boot<'_>) -> Option<Text> {
         set(json!({"host-containers": {"admin": {"enabled": true}}}));
     }
     settings.merge(boot.template.bottlerocket.clone());
+    // Bottlerocket does not boot where these hold anything but text.
+    for map in ["/kernel/sysctl", "/kubernetes/node-labels"] {
+        settings.make_text(map);
+    }
     remove_nulls(&mut settings.0);
     if settings.is_empty() {
         return None;

@@ -5,7 +5,7 @@ mod bottlerocket;
 mod mime;
 mod windows;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use crate::settings::{Data, Map};
 use crate::value::Text;
@@ -77,15 +77,8 @@ impl LaunchTemplate {
             config.merge(json!({"maxPods": pods}).into());
         }
         // These hold quantities, which are text even where they look like numbers.
-        for field in ["evictionHard", "evictionSoft", "kubeReserved", "systemReserved"] {
-            let quantities = config.0.get_mut(field).and_then(Json::as_object_mut);
-            for quantity in quantities
-                .into_iter()
-                .flat_map(|map| map.values_mut())
-                .filter(|value| value.is_number())
-            {
-                *quantity = Json::String(quantity.to_string());
-            }
+        for field in ["/evictionHard", "/evictionSoft", "/kubeReserved", "/systemReserved"] {
+            config.make_text(field);
         }
         config
     }

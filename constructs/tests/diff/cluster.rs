@@ -160,3 +160,8 @@ fn a_ttl_is_a_danger() {
     section("", "ttl: 1h").says(&["lets the janitor destroy the cluster sooner"]);
     section("ttl: 1h", "ttl: 2h").says(&[]);
 }
+
+#[test]
+fn losing_a_core_add_on_is_said() {
+    section("", "addons: {coredns: false}").says(&["removes the add-on coredns"]);
+}

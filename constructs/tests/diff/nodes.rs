@@ -32,7 +32,7 @@ fn resizing_rolls_nothing() {
     let diff = change(SMALL, "size: 2", "size: {min: 3, max: 6}");
     diff.is(&["update nodes-system/Group"]).says(&[]);
     assert!(!rolls(&diff));
-    change(SMALL, "size: 2", "size: 1").says(&["lowers the most nodes of system from 2 to 1"]);
+    change(SMALL, "size: 2", "size: 1").says(&["lowers the maximum size of system from 2 to 1"]);
 }
 
 #[test]

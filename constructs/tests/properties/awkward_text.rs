@@ -30,7 +30,7 @@ const TEXTS: [&str; 14] = [
 type Reader = fn(&Made) -> Vec<String>;
 
 /// Configs with `TEXT` in one field each. Group and pool are called `a`.
-const FIELDS: [(&str, Reader); 17] = [
+const FIELDS: [(&str, Reader); 16] = [
     ("tags: {t: TEXT}", templates),
     ("nodeGroups: {a: {tags: {t: TEXT}}}", templates),
     (
@@ -39,10 +39,6 @@ const FIELDS: [(&str, Reader); 17] = [
     ),
     ("access: [{principal: 'arn:aws:iam::111122223333:role/a', groups: [TEXT]}]", templates),
     ("identityProviders: {a: {issuerUrl: 'https://a.example.com', clientId: TEXT}}", templates),
-    (
-        "resources: {A: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: TEXT}}}",
-        templates,
-    ),
     ("addons: {coredns: {configuration: {a: TEXT, b: {eksmith.ref: cluster.arn}}}}", addon),
     ("nodeGroups: {a: {type: selfManaged, labels: {a: TEXT}}}", bottlerocket),
     ("nodeGroups: {a: {launchTemplate: {bottlerocket: {motd: TEXT}}}}", bottlerocket),
@@ -72,7 +68,7 @@ const FIELDS: [(&str, Reader); 17] = [
 
 #[test]
 fn it_arrives_intact_or_is_refused() {
-    let boundary = made(FIELDS[9].0, "true").unwrap().user_data("a");
+    let boundary = made(FIELDS[8].0, "true").unwrap().user_data("a");
     let boundary = boundary.split('"').nth(1).unwrap();
     for (field, read) in FIELDS {
         for text in TEXTS.map(|text| text.replace("BOUNDARY", boundary)) {

@@ -13,7 +13,7 @@ network:
   ipFamily?: {oneOf: [ipv4, ipv6]}
   endpoints?: {oneOf: [true, {extra: [secretsmanager]}]}
 controlPlane?:
-  endpoint?: {oneOf: [{public: false}, {publicCidrs: [203.0.113.0/24]}]}
+  endpoint?: {oneOf: [{public: false}, {publicCidrs: [1.2.3.0/24]}]}
   secretsEncryption?: true
   logs?: {types: [api, audit], retentionDays?: 7}
   authentication?: apiAndConfigMap

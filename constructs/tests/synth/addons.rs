@@ -81,3 +81,13 @@ addons: {aws-efs-csi-driver: {}}\nkarpenter: {version: 1.14.1}",
     assert!(made.values("karpenter")["serviceAccount"]["annotations"].is_object());
     assert!(made.orders("fargate", "charts/karpenter"));
 }
+
+#[test]
+fn the_cnis_variables_are_text_however_they_are_written() {
+    let env = "{ENABLE_PREFIX_DELEGATION: true, WARM_PREFIX_TARGET: 1}";
+    let made = synth(&format!("addons: {{vpc-cni: {{configuration: {{env: {env}}}}}}}"));
+    assert_eq!(
+        configuration(&made, "vpc-cni")["env"],
+        json!({"ENABLE_PREFIX_DELEGATION": "true", "WARM_PREFIX_TARGET": "1"})
+    );
+}

@@ -185,3 +185,21 @@ fn an_auto_pool_in_a_zone_added_later_gets_a_class_that_reaches_it() {
     let more = "autoMode: {}\nnetwork: {zones: 4}\nnodePools: {a: {zones: [us-west-2d]}}";
     assert!(locked(more, first.lock).object("pool-a", "NodeClass").is_object());
 }
+
+#[test]
+fn a_default_yields_to_what_requirements_and_labels_imply() {
+    let required = |pool: &str, key: &str| {
+        let made = synth(&format!("{KARPENTER}nodePools: {{a: {pool}}}"));
+        let all = &made.object("pool-a", "NodePool")["spec"]["template"]["spec"]["requirements"];
+        all.as_array().unwrap().iter().find(|it| it["key"] == key).unwrap()["values"].clone()
+    };
+    let family = |values: &str| {
+        let key = "karpenter.k8s.aws/instance-family";
+        format!("{{requirements: [{{key: {key}, operator: In, values: {values}}}]}}")
+    };
+    let (arch, capacity) = ("kubernetes.io/arch", "karpenter.sh/capacity-type");
+    assert_eq!(required(&family("[m7g, c7g]"), arch), json!(["arm64"]));
+    assert_eq!(required(&family("[m7g, m7i]"), arch), json!(["amd64", "arm64"]));
+    assert_eq!(required(&format!("{{labels: {{{arch}: arm64}}}}"), arch), json!(["arm64"]));
+    assert_eq!(required(&format!("{{labels: {{{capacity}: spot}}}}"), capacity), json!(["spot"]));
+}

@@ -97,3 +97,10 @@ fn custom_user_data_is_the_users_own() {
     );
     assert_eq!(made.user_data("a"), "join ${HOST} value-of-ClusterEndpoint");
 }
+
+#[test]
+fn a_sysctl_is_text_however_it_is_written() {
+    let text = user_data("{bottlerocket: {kernel: {sysctl: {net.core.somaxconn: 4096}}}}");
+    let settings: Json = toml::from_str(&text).unwrap();
+    assert_eq!(settings["settings"]["kernel"]["sysctl"], json!({"net.core.somaxconn": "4096"}));
+}

@@ -10,7 +10,7 @@ vpc:
   cidr: 10.20.0.0/16
   nat: {gateway: HighlyAvailable}
   clusterEndpoints: {privateAccess: true}
-  publicAccessCIDRs: [203.0.113.0/24]
+  publicAccessCIDRs: [1.2.3.0/24]
 
 managedNodeGroups:
   - name: web
@@ -37,6 +37,7 @@ managedNodeGroups:
           minRepairWaitTimeMins: 20
           repairAction: Reboot
     ssh: {publicKeyName: ops}
+    capacityReservation: {capacityReservationPreference: none}
     overrideBootstrapCommand: |
       apiVersion: node.eks.aws/v1alpha1
       kind: NodeConfig

@@ -91,8 +91,10 @@ fn nothing_is_made_until_all_is_in_order() {
     bed.project.eksmith(&["deploy"]).fails().says("--yes");
     bed.deploy().env("PATH", "").fails().says("helm");
     bed.deploy().args(["--only", "nodes"]).fails().says("nodes-a");
-    bed.deploy().args(["--only", "nodes-a"]).fails().says("which is not deployed");
+    bed.deploy().args(["--only", "a"]).fails().says("which is not deployed");
     bed.deploy().args(["--timeout", "40"]).exits(2).says("40m");
+    assert!(!bed.project.path("eksmith.lock").exists(), "a refused deploy wrote the lock");
+    bed.project.eksmith(&["lock"]).succeeds();
     bed.project.edit("eksmith.lock", "111122223333", "444455556666");
     bed.deploy().arg("--locked").fails().says("444455556666");
     assert_eq!(bed.sandbox.get("/inventory"), empty);
@@ -135,6 +137,8 @@ fn nodes_that_do_not_join_are_explained_and_so_is_an_endpoint_out_of_reach() {
     bed.edit(&expects("ami-00000000000000000"), &expects(text(&running["image"])));
 
     bed.append("controlPlane: {endpoint: {public: false}}");
+    // A connection that is open when the endpoint closes may outlive that.
+    bed.deploy().args(["--only", "cluster"]).succeeds();
     bed.deploy().fails().says("these steps remain").says("wait/nodes-good").says("VPC");
     bed.sandbox.post("/settings", json!({"privateEndpointsReachable": true}));
     bed.deploy().succeeds();

@@ -7,7 +7,8 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// An entry for nodes takes a role, and has no user name or groups; only `ec2` takes policies.
     /// User names may not start with `system:`, `eks:`, `aws:`, `amazon:` or `iam:`, nor groups with
-    /// `system:`. A service-linked role can have no entry.
+    /// `system:`. A service-linked role can have no entry, and unlike in `aws-auth`, the ARN of an
+    /// IAM Identity Center role keeps its path.
     ///
     /// ```yaml
     /// access:
@@ -26,9 +27,14 @@ pub(super) const RULE: Rule = rule! {
     check: check,
     example_fails_at: "access[0].groups[0]",
     fires: [
+        "access: [{principal: 'arn:aws:iam::111122223333:role/AWSReservedSSO_A_1'}]"
+            => "[0].principal",
         "access: [{principal: 'arn:aws:iam::111122223333:role/a', username: 'eks:a'}]" => "[0].username",
         "access: [{principal: 'arn:aws:iam::111122223333:role/a', type: ec2Linux, groups: [a]}]"
             => "[0].groups",
+        "access: [{principal: 'arn:aws:iam::111122223333:role/a', username: '{{SessionName}}'}]"
+            => "[0].username",
+        "access: [{principal: 'arn:aws:iam::111122223333:role/a', groups: [a, a]}]" => "[0].groups[1]",
         "access: [{principal: 'arn:aws:iam::111122223333:user/a', type: ec2}]" => "[0].principal",
         "access: [{principal: 'arn:aws:iam::111122223333:role/aws-service-role/a/b'}]"
             => "[0].principal",
@@ -38,6 +44,8 @@ pub(super) const RULE: Rule = rule! {
          policies: [{name: A, namespaces: [Dev Team]}]}]" => "[0].policies[0].namespaces[0]",
     ],
     passes: [
+        "access: [{groups: [a], principal: \
+         'arn:aws:iam::111122223333:role/aws-reserved/sso.amazonaws.com/AWSReservedSSO_A_1'}]",
         "access: [{principal: 'arn:aws:iam::111122223333:role/a', type: ec2, policies: [{name: A}]}]",
         "access: [{principal: 'arn:aws:iam::111122223333:role/a', username: 'a:{{SessionName}}', \
          policies: [{name: A, namespaces: [dev-*]}]}]",
@@ -54,6 +62,14 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             let cause = format!("a user name may not start with `{start}`");
             found.add(entry.path.join("username"), cause, "use another, or leave it out");
         }
+        if username.split_once("{{SessionName").is_some_and(|(before, _)| !before.contains(':')) {
+            let cause = "EKS wants a colon somewhere before the session's name";
+            found.add(entry.path.join("username"), cause, "write it as in `team:{{SessionName}}`");
+        }
+        for (index, group) in text::repeats(&entry.groups, Clone::clone) {
+            let cause = format!("`{group}` is listed twice");
+            found.add(entry.path.join("groups").index(index), cause, "list it once");
+        }
         for (index, group) in entry.groups.iter().enumerate() {
             if group.starts_with("system:") {
                 let cause = format!("EKS refuses `{group}`, like every group in `system:`");
@@ -69,6 +85,13 @@ fn check_type(entry: &Placed<Access>, found: &mut Findings<'_>) {
     let principal = || entry.path.join("principal");
     if entry.principal.contains(":role/aws-service-role/") {
         found.add(principal(), "a service-linked role can have no entry", "remove this entry");
+    }
+    if entry.principal.contains(":role/AWSReservedSSO_") {
+        found.add(
+            principal(),
+            "this role's ARN lacks its path, which starts `aws-reserved/sso.amazonaws.com/`",
+            "use the whole ARN, as `aws iam get-role --role-name NAME` prints it",
+        );
     }
     if entry.kind == EntryType::Standard {
         return;
@@ -93,6 +116,10 @@ fn check_policies(entry: &Placed<Access>, found: &mut Findings<'_>) {
         found.add(path(index), cause, "list it once, with all of its namespaces");
     }
     for (index, policy) in entry.policies.iter().enumerate() {
+        for (place, namespace) in text::repeats(&policy.namespaces, Clone::clone) {
+            let cause = format!("`{namespace}` is listed twice");
+            found.add(path(index).join("namespaces").index(place), cause, "list it once");
+        }
         for (place, namespace) in policy.namespaces.iter().enumerate() {
             if !text::is_namespace_pattern(namespace) {
                 let cause = format!("`{namespace}` can match no namespace");

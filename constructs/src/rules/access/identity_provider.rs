@@ -4,6 +4,7 @@ pub(super) const RULE: Rule = rule! {
     /// An identity provider has something that EKS refuses.
     ///
     /// Its issuer is an HTTPS URL with no query, it has a client id, and no prefix holds `system:`.
+    /// A cluster has one at most.
     ///
     /// ```yaml
     /// identityProviders:
@@ -20,6 +21,8 @@ pub(super) const RULE: Rule = rule! {
     check: check,
     example_fails_at: "identityProviders.staff.issuerUrl",
     fires: [
+        "identityProviders.b: {issuerUrl: 'https://b.example', clientId: b}, \
+         identityProviders.a: {issuerUrl: 'https://a.example', clientId: a}",
         "identityProviders.a: {issuerUrl: 'http://a.example', clientId: b}" => ".issuerUrl",
         "identityProviders.a: {issuerUrl: 'https://a.example', clientId: ''}" => ".clientId",
         "identityProviders.a: {issuerUrl: 'https://a.example', clientId: b, groupsPrefix: 'system:'}"
@@ -33,6 +36,10 @@ pub(super) const RULE: Rule = rule! {
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    for extra in subject.plan.identity_providers.iter().skip(1) {
+        let cause = "a cluster has one identity provider at most";
+        found.reject(extra.path.clone(), cause, "keep one, and let it federate the others");
+    }
     for provider in &subject.plan.identity_providers {
         let (path, url) = (&provider.path, &provider.issuer_url);
         if !url.starts_with("https://") || text::host(url).is_none() || url.contains(['?', '#']) {

@@ -6,11 +6,13 @@ mod existing_role;
 mod identity_provider;
 mod managed_role;
 mod no_admin;
+mod other_account;
 mod pod_identity;
 mod role_name;
 mod role_statement;
 mod service_account;
 mod shared_role;
+mod unknown_policy;
 
 use super::subject::Target;
 use super::{Subject, Topic};
@@ -26,8 +28,10 @@ pub(super) const TOPIC: Topic = Topic {
         no_admin::RULE,
         identity_provider::RULE,
         existing_role::RULE,
+        other_account::RULE,
         role_name::RULE,
         role_statement::RULE,
+        unknown_policy::RULE,
         service_account::RULE,
         pod_identity::RULE,
     ],

@@ -34,6 +34,9 @@ pub(super) const RULE: Rule = rule! {
         "group.role.statements: [{Effect: Allow, Action: '*', Resource: 'arn:aws:s3:::a'}], \
          region: cn-north-1" => "[0].Resource",
         "group.role.statements: [{Effect: Allow, Action: '*', Resource: '*', Sid: a-b}]" => "[0].Sid",
+        "group.role.statements: [{Effect: Allow, Action: '*', Resource: 'arn:aws:sqs:${AWS::Region}:*:q'}]"
+            => "[0].Resource",
+        "group.role.statements: [&a {Effect: Allow, Action: '*', Resource: '*', Sid: A}, *a]" => "[1].Sid",
         "group.role.statements: [a]" => "[0]",
     ],
     passes: [
@@ -56,6 +59,14 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                 let path = path.join("statements").index(index);
                 found.add(key.map(|key| path.key(key)).unwrap_or(path), cause, fix);
             }
+        }
+        let repeated =
+            text::repeats(&role.statements, |it| it.0["Sid"].as_str().map(str::to_owned));
+        for (index, _) in
+            repeated.filter(|(_, it)| it.0["Sid"].as_str().is_some_and(|id| !id.is_empty()))
+        {
+            let path = path.join("statements").index(index).key("Sid");
+            found.add(path, "another statement has this id", "give it another, or none");
         }
     }
 }
@@ -91,7 +102,11 @@ fn judge<'a>(statement: &'a Json, partition: &str) -> Result<(), Fault<'a>> {
         let own = arn.strip_prefix("arn:").and_then(|rest| rest.split(':').next());
         own.is_some_and(|own| own == partition || own.contains(['*', '?']))
     };
-    match resources.find(|arn| !is_here(arn)) {
+    match resources.find(|arn| !is_here(arn) || arn.contains("${AWS::")) {
+        Some(arn) if arn.contains("${AWS::") => {
+            let cause = format!("`{arn}` is plain text here, so nothing fills in its variables");
+            fault(Some(key), &cause, "write it as `{Fn::Sub: ...}`")
+        }
         Some(arn) => {
             let cause = format!("`{arn}` is not an ARN in this cluster's partition");
             fault(Some(key), &cause, &format!("start it with `arn:{partition}:`, or write `*`"))

@@ -5,6 +5,7 @@ mod bad_patch;
 mod bad_reference;
 mod dependency_cycle;
 mod duplicate_name;
+mod lock_region;
 mod unknown_need;
 mod unreadable_file;
 
@@ -13,6 +14,7 @@ use super::Topic;
 pub(super) const TOPIC: Topic = Topic {
     title: "Building the assembly",
     rules: &[
+        lock_region::RULE,
         duplicate_name::RULE,
         bad_reference::RULE,
         unknown_need::RULE,

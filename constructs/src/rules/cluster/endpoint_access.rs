@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// ```yaml
     /// controlPlane:
-    ///   endpoint: {private: false, publicCidrs: [203.0.113.0/24]}
+    ///   endpoint: {private: false, publicCidrs: [1.2.3.0/24]}
     /// nodeGroups: {web: {}}
     /// ```
     ///
@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// ```yaml
     /// controlPlane:
-    ///   endpoint: {publicCidrs: [203.0.113.0/24]}
+    ///   endpoint: {publicCidrs: [1.2.3.0/24]}
     /// nodeGroups: {web: {}}
     /// ```
     Error "endpoint-access",
@@ -24,12 +24,12 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "controlPlane.endpoint.private",
     fires: [
         "controlPlane.endpoint: {public: false, private: false}",
-        "controlPlane.endpoint: {public: false, publicCidrs: [203.0.113.0/24]}" => ".publicCidrs",
+        "controlPlane.endpoint: {public: false, publicCidrs: [1.2.3.0/24]}" => ".publicCidrs",
         "controlPlane.endpoint: {private: false, privateCidrs: [10.0.0.0/8]}" => ".privateCidrs",
     ],
     passes: [
         "controlPlane.endpoint: {private: false, publicCidrs: [0.0.0.0/0]}, group: {}",
-        "controlPlane.endpoint: {private: false, publicCidrs: [203.0.113.0/24]}, group: {}, vpc: {}",
+        "controlPlane.endpoint: {private: false, publicCidrs: [1.2.3.0/24]}, group: {}, vpc: {}",
         "controlPlane.endpoint: {public: false, publicCidrs: [0.0.0.0/0]}",
     ],
 };

@@ -5,6 +5,7 @@ mod control_plane_security_groups;
 mod direct_api;
 mod direct_api_conflict;
 mod endpoint_access;
+mod example_range;
 mod log_retention;
 mod no_compute;
 mod protected_ttl;
@@ -27,6 +28,7 @@ pub(super) const TOPIC: Topic = Topic {
         version_extended::RULE,
         endpoint_access::RULE,
         public_cidrs::RULE,
+        example_range::RULE,
         service_range::RULE,
         log_retention::RULE,
         control_plane_security_groups::RULE,

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = rule! {
     /// A range cannot limit the public endpoint.
     ///
     /// Calls reach that endpoint from public addresses, so EKS refuses a private range. Only an IPv6
-    /// cluster's endpoint has an IPv6 address.
+    /// cluster's endpoint has an IPv6 address. There are 40 ranges at most.
     ///
     /// ```yaml
     /// controlPlane:
@@ -31,8 +31,15 @@ pub(super) const RULE: Rule = rule! {
     ],
 };
 
+const MOST: usize = 40;
+
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    for (index, range) in subject.cluster.control_plane.endpoint.public_cidrs.iter().enumerate() {
+    let ranges = &subject.cluster.control_plane.endpoint.public_cidrs;
+    if ranges.len() > MOST {
+        let cause = format!("EKS takes {MOST} ranges at most, not {}", ranges.len());
+        found.add("controlPlane.endpoint.publicCidrs".into(), cause, "merge some of them");
+    }
+    for (index, range) in ranges.iter().enumerate() {
         let (cause, fix) = match range.parse() {
             Ok(IpNet::V4(it)) if it.network().is_private() && it.broadcast().is_private() => {
                 ("is private", "list it under `privateCidrs`, or give its public addresses")

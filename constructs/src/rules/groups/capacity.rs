@@ -29,6 +29,7 @@ pub(super) const RULE: Rule = rule! {
         "group.capacity: reserved",
         "group.capacity: spot, group.launchTemplate.capacityReservation: auto",
         "group.capacity: spot, group.instanceTypes: [hpc6a.48xlarge]",
+        "group.launchTemplate.openReservations: true, group.launchTemplate.capacityReservation: auto",
         "pool.capacity: [reserved]",
         "pool.capacity: [onDemand], pool.launchTemplate.capacityReservation: auto",
     ],
@@ -47,6 +48,12 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         let of_pool = || nodes.pool.and_then(|plan| of_pool(&nodes, &plan.pool));
         if let Some((cause, fix)) = of_group.or_else(of_pool) {
             found.add(nodes.at("capacity"), cause, fix);
+        }
+        if nodes.template.capacity_reservation.is_some()
+            && nodes.template.open_reservations.is_some()
+        {
+            let cause = "`capacityReservation` already says which reservation is used";
+            found.add(nodes.setting("openReservations"), cause, "remove one of them");
         }
     }
 }

@@ -5,15 +5,15 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = rule! {
     /// An instance type is in neither eksmith's catalogue nor the lock.
     ///
-    /// It is misspelled, or newer than this release. Until it is locked, eksmith cannot tell its
-    /// architecture, its accelerator or its network cards.
+    /// It is misspelled, newer than this release, or retired from most regions.
+    /// Until it is locked, eksmith cannot tell its architecture, its accelerator or its network cards.
     ///
     /// ```yaml
     /// nodeGroups:
     ///   web: {instanceTypes: [m6i.lrage]}
     /// ```
     ///
-    /// Correct the name. If the type is new, run `eksmith lock`.
+    /// Correct the name. If it is right, run `eksmith lock`.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -40,7 +40,9 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                 found.add(
                     nodes.at("instanceTypes").index(index),
                     format!("`{name}` is not an instance type that this release knows"),
-                    format!("{guess}`eksmith lock` looks up a type that is new"),
+                    format!(
+                        "{guess}`eksmith lock` looks it up, and until then its image is a guess"
+                    ),
                 );
             }
         }

@@ -24,7 +24,10 @@ pub(super) const RULE: Rule = rule! {
     Warning "max-pods",
     check: check,
     example_fails_at: "nodeGroups.web.launchTemplate.maxPods",
-    fires: ["group.launchTemplate.maxPods: 30, group.instanceTypes: [m5.large]",],
+    fires: [
+        "group.launchTemplate.maxPods: 30, group.instanceTypes: [m5.large]",
+        "group.launchTemplate.kubelet.maxPods: 30, group.instanceTypes: [m5.large]",
+    ],
     passes: [
         "group.launchTemplate.maxPods: 29, group.instanceTypes: [m5.large]",
         "group.launchTemplate.maxPods: 110, network.ipFamily: ipv6",
@@ -35,7 +38,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let cni = subject.plan.addons.iter().find(|addon| addon.name == VPC_CNI);
     let assigns_addresses = cni.is_some_and(|cni| {
         let prefixes = &cni.configuration.0["env"]["ENABLE_PREFIX_DELEGATION"];
-        !cni.is_off && (prefixes.is_null() || prefixes == "false")
+        !cni.is_off && (prefixes.is_null() || prefixes == "false" || prefixes == false)
     });
     if subject.is_ipv6() || !assigns_addresses {
         return;
@@ -43,12 +46,15 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     for nodes in subject.nodes().filter(|nodes| !nodes.family().is_windows()) {
         let room =
             |(name, machine): (_, &InstanceType)| (nodes.launch.pod_addresses(machine), name);
-        if let Some(pods) = nodes.template.max_pods
+        let of_kubelet =
+            nodes.template.kubelet.0["maxPods"].as_u64().map(|it| ("kubelet.maxPods", it));
+        if let Some((key, pods)) =
+            nodes.template.max_pods.map(|it| ("maxPods", it.into())).or(of_kubelet)
             && let Some((most, name)) = nodes.machines().map(room).min()
-            && pods > most
+            && pods > most.into()
         {
             found.add(
-                nodes.setting("maxPods"),
+                nodes.setting(key),
                 format!("{name} has addresses for {most} pods, not {pods}"),
                 "lower it, or set `ENABLE_PREFIX_DELEGATION` in the configuration of `vpc-cni`",
             );

@@ -27,6 +27,7 @@ pub(super) const RULE: Rule = rule! {
         "group.launchTemplate.extraVolumes: [{}]" => "[0].device",
         "pool.launchTemplate.extraVolumes: [{device: /dev/xvdf}, {device: xvdf}]" => "[1].device",
         "group.launchTemplate.volume.device: /dev/xvda",
+        "group.launchTemplate.volume.device: /dev/xvdb, group.launchTemplate.image.family: al2023",
     ],
     passes: ["group.launchTemplate: {image: {family: al2023}, extraVolumes: [{device: /dev/xvdb}]}",],
 };
@@ -55,6 +56,19 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                 None => nodes.setting("volume"),
             };
             found.add(path.join("device"), cause, "name a free one, such as `/dev/xvdf`");
+        }
+        let usual = match nodes.family() {
+            Family::Bottlerocket => "/dev/xvdb",
+            family if family.is_windows() => "/dev/sda1",
+            _ => "/dev/xvda",
+        };
+        let is_published = nodes.images.first().is_some_and(|image| !image.is_own);
+        let own = nodes.template.volume.device.as_deref().filter(|_| is_published);
+        if own.is_some_and(|it| !usual.ends_with(it)) && taken.len() == disks.len() {
+            let cause =
+                format!("this image keeps pods on {usual}, which these settings would miss");
+            let fix = "remove `device`; a further disk goes in `extraVolumes`";
+            found.add(nodes.setting("volume.device"), cause, fix);
         }
         if nodes.pool.is_some() && disks.len() > MOST_VOLUMES {
             let cause = format!("a node class takes {MOST_VOLUMES} volumes, not {}", disks.len());

@@ -6,7 +6,8 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// eksmith writes no user data for this family. Unless the image finds its cluster by itself,
     /// its instances run and never become nodes. `userData` must also set any labels and taints of
-    /// a self-managed group, and the label `eksmith/node-group`.
+    /// a self-managed group, and the label `eksmith/node-group`. A pool's must set the taint
+    /// `karpenter.sh/unregistered`.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -27,6 +28,8 @@ pub(super) const RULE: Rule = rule! {
     unless: ["custom-image"],
     example_fails_at: "nodeGroups.web.launchTemplate.userData",
     fires: [
+        "pool.launchTemplate: {image: {family: custom, id: ami-00000001}, userData: join}"
+            => ".userData",
         "selfManaged.labels.tier: web, \
          selfManaged.launchTemplate: {image: {family: custom, id: ami-00000001}, userData: join}",
         "selfManaged.taints: [{key: gpu, effect: NoSchedule}], \
@@ -38,6 +41,8 @@ pub(super) const RULE: Rule = rule! {
          {image: {family: custom, id: ami-00000001}, userData: join tier=web}",
     ],
 };
+
+const UNREGISTERED: &str = "karpenter.sh/unregistered";
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let is_custom =
@@ -51,9 +56,13 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             );
             continue;
         };
+        let text = serde_json::json!(user_data).to_string();
+        if nodes.target == Target::Karpenter && !text.contains(UNREGISTERED) {
+            let cause = format!("Karpenter expects each node to register with `{UNREGISTERED}`");
+            found.add(nodes.setting("userData"), cause, "pass that taint to the kubelet there");
+        }
         // EKS and Karpenter put labels and taints on their nodes through the API.
         if nodes.target == Target::SelfManaged {
-            let text = serde_json::json!(user_data).to_string();
             let labels = nodes.labels.keys().map(|key| (key, nodes.at("labels").key(key)));
             let taints = (nodes.taints.iter().enumerate())
                 .map(|(index, taint)| (&taint.key, nodes.at("taints").index(index)));

@@ -28,6 +28,7 @@ pub(super) const RULE: Rule = rule! {
         "group.launchTemplate.kubelet.systemReserved.disk: 1Gi",
         "pool.launchTemplate.kubelet.evictionHard.memory: 5%",
         "pool.launchTemplate.kubelet.evictionSoft: {memory.available: 5%}" => "[\"memory.available\"]",
+        "pool.launchTemplate.kubelet.evictionSoftGracePeriod: {pid.available: 1m}" => "[\"pid.available\"]",
         "group.launchTemplate.kubelet.imageGCLowThresholdPercent: 90",
         "group.launchTemplate.kubelet.maxPods: many",
         "group.launchTemplate.kubelet.clusterDNS: 10.0.0.10, group.launchTemplate.image.family: al2023",
@@ -80,6 +81,17 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                     let fix = format!("add `{key}` to `evictionSoftGracePeriod`");
                     found.add(path, "this soft threshold has no grace period", fix);
                 }
+            }
+        }
+
+        // Karpenter's CRD refuses this, though a kubelet would ignore it.
+        let graces =
+            kubelet["evictionSoftGracePeriod"].as_object().filter(|_| nodes.pool.is_some());
+        for key in graces.into_iter().flat_map(|graces| graces.keys()) {
+            if kubelet["evictionSoft"][key].is_null() && settings["eviction-soft"][key].is_null() {
+                let path = path.join("evictionSoftGracePeriod").key(key);
+                let fix = format!("add `{key}` to `evictionSoft`, or remove this");
+                found.add(path, "this grace period has no soft threshold", fix);
             }
         }
 

@@ -5,8 +5,8 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = rule! {
     /// The control plane does not have two zones that can hold it.
     ///
-    /// The zones with the ids `use1-az3`, `usw1-az2` and `cac1-az3` cannot. eksmith leaves them out
-    /// once the lock says what this account calls them.
+    /// The zones with the ids `use1-az3`, `usw1-az2` and `cac1-az3` cannot, nor can a local zone.
+    /// eksmith leaves them out once the lock says what this account calls them.
     ///
     /// ```yaml
     /// network: {zones: 1}
@@ -26,6 +26,8 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "network.zones",
     fires: [
         "network.zones: []",
+        "network.existing: {vpcId: vpc-0a, publicSubnets: {us-west-2a: subnet-0a, us-west-2-lax-1a: subnet-0b}}"
+            => ".publicSubnets",
         "network.zones: [us-east-1a, us-east-1e], region: us-east-1, \
          lock.zones: {us-east-1a: use1-az1, us-east-1e: use1-az3}",
         "network.existing: {vpcId: vpc-0a, publicSubnets: [subnet-0a]}" => ".publicSubnets",
@@ -50,7 +52,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let zones: BTreeSet<&String> = subnets.iter().filter_map(|it| it.zone.as_ref()).collect();
     let unknown = subnets.iter().filter(|subnet| subnet.zone.is_none()).count();
     let unfit = &subject.plan.network.without_control_plane;
-    if let Some(zone) = unfit.iter().find(|zone| zones.contains(zone)) {
+    if let Some(zone) = zones.iter().find(|zone| !subject.plan.network.takes_control_plane(zone)) {
         let cause = format!("{zone} cannot hold a control plane");
         found.add(path.into(), cause, "leave out its subnet");
     } else if zones.len() + unknown < 2 {

@@ -2,6 +2,7 @@
 
 mod control_plane_zones;
 mod existing_vpc;
+mod foreign_security_group;
 mod ipv6;
 mod network_range;
 mod network_zones;
@@ -25,6 +26,7 @@ pub(super) const TOPIC: Topic = Topic {
         vpc_mismatch::RULE,
         unknown_zone::RULE,
         subnet_choice::RULE,
+        foreign_security_group::RULE,
         control_plane_zones::RULE,
         public_address::RULE,
         no_egress::RULE,

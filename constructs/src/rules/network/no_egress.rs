@@ -57,7 +57,8 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             missing.retain(lacks);
             (
                 "network.existing",
-                "add them or a route out, then run `eksmith lock --update network`",
+                "add them or a route out, then run `eksmith lock --update network`; if a proxy is \
+                 the way out, allow `no-egress`",
             )
         }
     };

@@ -4,12 +4,14 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = rule! {
     /// A role has more managed policies than an account allows at first.
     ///
-    /// The quota starts at ten. A node's role has three of its own, and most presets add one.
+    /// The quota starts at ten. A node's role has three of its own, and many presets add one.
     ///
     /// ```yaml
     /// nodeGroups:
     ///   web:
-    ///     role: {presets: [appMesh, cloudWatch, ebs, efs, fsx, ssm, xRay]}
+    ///     role:
+    ///       presets: [cloudWatch, ebs, efs, fsx, imageBuilder, ssm]
+    ///       managedPolicies: [AmazonS3ReadOnlyAccess, AmazonSQSFullAccess]
     /// ```
     ///
     /// Give controllers roles of their own. If the quota has been raised, use `allow`.
@@ -17,7 +19,9 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// nodeGroups:
     ///   web:
-    ///     role: {presets: [appMesh, cloudWatch, efs, fsx, ssm, xRay]}
+    ///     role:
+    ///       presets: [cloudWatch, efs, fsx, imageBuilder, ssm]
+    ///       managedPolicies: [AmazonS3ReadOnlyAccess, AmazonSQSFullAccess]
     /// addons: {aws-ebs-csi-driver: {}}
     /// ```
     Warning "policy-count",

@@ -5,7 +5,8 @@ pub(super) const RULE: Rule = rule! {
     /// An Auto Mode pool asks for nodes that EKS does not run.
     ///
     /// A node lives 21 days at most, its grace period included. Auto Mode launches no type with one
-    /// vCPU, and none of the sizes nano, micro and small.
+    /// vCPU, and none of the sizes nano, micro and small. Its volume has 16,000 IOPS and 1,000 MiB/s
+    /// at most.
     ///
     /// ```yaml
     /// autoMode: true
@@ -25,30 +26,37 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "nodePools.web.expireAfter",
     fires: [
         "autoPool.expireAfter: Never",
+        "autoPool.expireAfter: 21d",
+        "autoPool.launchTemplate.volume.iops: 20000",
         "autoPool.terminationGracePeriod: 8d",
         "autoPool.instanceTypes: [t3.small, m6g.medium]",
     ],
     passes: [
-        "autoPool.expireAfter: 21d",
+        "autoPool.expireAfter: 20d",
         "autoPool.instanceTypes: [t3.small, t3.medium]",
         "pool.expireAfter: Never",
     ],
 };
 
 const LONGEST_LIFE: u64 = 21 * 24 * 3600;
+const USUAL_GRACE: u64 = 24 * 3600;
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     for nodes in subject.nodes().filter(|nodes| nodes.target == Target::Auto) {
         let Some(plan) = nodes.pool else { continue };
         let age = plan.expire_after().as_seconds().unwrap_or(u64::MAX);
         let grace = plan.pool.termination_grace_period.as_ref().and_then(Duration::as_seconds);
-        if age.saturating_add(grace.unwrap_or(0)) > LONGEST_LIFE {
+        if age.saturating_add(grace.unwrap_or(USUAL_GRACE)) > LONGEST_LIFE {
             found.add(
-                nodes.at(if age > LONGEST_LIFE { "expireAfter" } else { "terminationGracePeriod" }),
+                nodes.at(if age > LONGEST_LIFE || grace.is_none() { "expireAfter" } else { "terminationGracePeriod" }),
                 "Auto Mode ends every node within 21 days",
-                "keep `expireAfter` (14d if left out) plus `terminationGracePeriod` within 21d",
+                "keep `expireAfter` (14d if left out) plus `terminationGracePeriod` (24h) within 21d",
             );
         }
+
+        let (volume, path) = (&nodes.template.volume, nodes.setting("volume"));
+        found.bound(path.join("iops"), volume.iops, 3000..=16_000);
+        found.bound(path.join("throughput"), volume.throughput, 125..=1000);
 
         let is_tiny =
             |name: &str| [".nano", ".micro", ".small"].iter().any(|it| name.ends_with(it));

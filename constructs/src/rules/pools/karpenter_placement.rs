@@ -26,6 +26,8 @@ pub(super) const RULE: Rule = rule! {
         "karpenter.identity: podIdentity, pool: {}",
     ],
     passes: [
+        "karpenter.version: 1.14.1, profile.selectors: [{namespace: kube-system, \
+         labels: {app.kubernetes.io/name: karpenter}}, {namespace: kube-system, labels: {k8s-app: '*'}}]",
         "karpenter.version: 1.14.1, group.size: 1",
         "karpenter.version: 1.14.1, fargateProfiles.a.selectors: [{namespace: kube-system}]",
         "karpenter: {version: 1.14.1, managedBy: external}",

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::node_pool::{self, OS_KEY};
+use crate::node_pool::{self, OS_KEY, ZONE_KEY};
 use crate::rules::prelude::*;
 use crate::{Operator, Requirement};
 
@@ -36,8 +36,12 @@ pub(super) const RULE: Rule = rule! {
         "pool.requirements: [{key: tier, operator: DoesNotExist}], pool.labels.tier: web" => "[0]",
         "pool.requirements: [{key: cores, operator: In, values: ['2']}, \
          {key: cores, operator: Gt, values: ['2']}]" => "[1]",
+        "pool.requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [us-west-2d]}], \
+         network.zones: [us-west-2a, us-west-2b]" => "[0]",
     ],
     passes: [
+        "pool.requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [us-west-2b]}], \
+         pool: {instanceTypes: [p5.48xlarge], launchTemplate: {efa: true}}",
         "pool.requirements: [{key: kubernetes.io/arch, operator: NotIn, values: [amd64]}], \
          pool.arch: [amd64, arm64]",
     ],
@@ -51,6 +55,11 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         // The values that each key may still have, where they can be listed.
         let mut possible: BTreeMap<&str, Vec<&str>> = labels.collect();
         possible.extend(pool.os().map(|os| (OS_KEY, vec![os])));
+        // Karpenter launches only where the class has a subnet.
+        let zones: Option<Vec<&str>> =
+            plan.launch.subnets.iter().map(|subnet| subnet.zone.as_deref()).collect();
+        let are_certain = plan.has_own_class && !subject.plan.network.zones_are_guessed;
+        possible.extend(zones.filter(|it| are_certain && !it.is_empty()).map(|it| (ZONE_KEY, it)));
         for it in typed.iter().chain(&pool.requirements).filter(|it| it.operator == Operator::In) {
             possible
                 .entry(&it.key)

@@ -60,6 +60,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             ("enaExpress", it.ena_express.is_on()),
             ("enaQueues", it.ena_queues.is_some()),
             ("capacityReservation", it.capacity_reservation.is_some()),
+            ("openReservations", it.open_reservations.is_some()),
             ("volume", it.volume != Volume::default()),
             ("osVolumeSize", it.os_volume_size.is_some()),
             ("extraVolumes", !it.extra_volumes.is_empty()),

@@ -64,6 +64,13 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             let fix = match nearest(field, taken.unwrap_or(&of_bottlerocket).iter().copied()) {
                 Some(meant) if is_same(&meant) => format!("write `{meant}`"),
                 _ if taken.is_none() => "write the field's name in camelCase".to_owned(),
+                _ if family == Family::Bottlerocket => {
+                    let way = "use its setting under `bottlerocket.kubernetes` if it has one, or \
+                               set `image.family: al2023`";
+                    nearest(field, of_bottlerocket).map_or(way.to_owned(), |meant| {
+                        format!("did you mean `{meant}`? Else {way}")
+                    })
+                }
                 Some(meant) => format!("did you mean `{meant}`? Else set `image.family: al2023`"),
                 None => "remove it, or set `image.family: al2023`".to_owned(),
             };

@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = rule! {
     /// A pool has a launch setting that a node class cannot hold.
     ///
     /// A pool's `launchTemplate` becomes a node class, which has no field for a key pair, ENA
-    /// Express, ENA queues, CPU credits, enclaves or a resource group of reservations. It can fix
-    /// the number of EFAs only in the `efaOnly` layout, and for named instance types.
+    /// Express, ENA queues, CPU credits, enclaves, open reservations or a resource group of them. It
+    /// can fix the number of EFAs only in the `efaOnly` layout, and for named instance types.
     ///
     /// ```yaml
     /// karpenter: {version: 1.14.1, runOn: fargate}
@@ -46,6 +46,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             ("enaQueues", it.ena_queues.is_some()),
             ("cpuCredits", it.cpu_credits.is_some()),
             ("enclave", it.enclave),
+            ("openReservations", it.open_reservations.is_some()),
             ("keyName", it.key_name.is_some()),
             ("ssh", it.ssh.is_some()),
         ];

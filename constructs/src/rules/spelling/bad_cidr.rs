@@ -7,14 +7,14 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// ```yaml
     /// controlPlane:
-    ///   endpoint: {publicCidrs: [203.0.113.7]}
+    ///   endpoint: {publicCidrs: [1.2.3.7]}
     /// ```
     ///
     /// Give the length of its prefix, even for a single address.
     ///
     /// ```yaml
     /// controlPlane:
-    ///   endpoint: {publicCidrs: [203.0.113.7/32]}
+    ///   endpoint: {publicCidrs: [1.2.3.7/32]}
     /// ```
     Error "bad-cidr",
     check: check,
@@ -42,7 +42,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     for (path, ranges) in lists.into_iter().chain(ssh) {
         for (index, range) in ranges.iter().enumerate() {
             if range.parse::<IpNet>().is_err() {
-                let fix = "write it as in `203.0.113.0/24`, or with `/32` for one address";
+                let fix = "write it as in `1.2.3.0/24`, or with `/32` for one address";
                 found.add(path.index(index), format!("`{range}` is not a range of addresses"), fix);
             }
         }

@@ -7,24 +7,26 @@ pub(super) const RULE: Rule = rule! {
     /// These settings take no names and no ARNs.
     ///
     /// ```yaml
-    /// controlPlane: {securityGroups: [operators]}
+    /// nodeGroups:
+    ///   web: {expectedImage: bottlerocket}
     /// ```
     ///
     /// Give the id.
     ///
     /// ```yaml
-    /// controlPlane: {securityGroups: [sg-0123456789abcdef0]}
+    /// nodeGroups:
+    ///   web: {expectedImage: ami-0123456789abcdef0}
     /// ```
     Error "bad-id",
     check: check,
-    example_fails_at: "controlPlane.securityGroups[0]",
+    example_fails_at: "nodeGroups.web.expectedImage",
     fires: [
         "vpc.vpcId: main",
         "vpc.publicSubnets: [sg-00000001]",
         "group.subnets: [subnet-], vpc: {}" => "[0]",
         "group.launchTemplate.securityGroups: [subnet-00000001]" => "[0]",
         "group.launchTemplate.volume.snapshot: vol-00000001",
-        "group.expectedImage: latest",
+        "controlPlane.securityGroups: [operators]" => "[0]",
     ],
     passes: [
         "group.launchTemplate.securityGroups: [{eksmith.ref: cluster.securityGroupId}]",

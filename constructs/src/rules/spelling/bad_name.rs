@@ -56,7 +56,8 @@ const ANY_CASE: &str = "letters, digits, `-`, `_` and `.`";
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let (cluster, plan) = (subject.cluster, subject.plan);
     let mut refuse = |path: &Path, name: &str, what: &str, fix: &str| {
-        found.reject(path.clone(), format!("`{name}` cannot be the name of {what}"), fix);
+        let name = if name.is_empty() { "empty text".to_owned() } else { format!("`{name}`") };
+        found.reject(path.clone(), format!("{name} cannot be the name of {what}"), fix);
     };
     let shape = |limit: usize, characters: &str| {
         format!("use up to {limit} {characters}, starting and ending with a letter or a digit")

@@ -6,7 +6,8 @@ pub(super) const RULE: Rule = rule! {
     /// Text in a template holds `{{resolve:`, which CloudFormation would replace.
     ///
     /// It has no escape, so the text would not arrive as written, and a secret could end up where
-    /// anyone can read it. `diff` cannot see it change, either.
+    /// anyone can read it. `diff` cannot see it change, either. Under `resources` and `patches`, which
+    /// are CloudFormation's own language, it is left alone.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -36,21 +37,20 @@ pub(super) const RULE: Rule = rule! {
         "addon.configuration: {a: ['{{resolve:ssm:b}}']}",
         "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}",
         "group.launchTemplate.keyName: '{{resolve:ssm:b}}'" => "nodeGroups.a",
-        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
-        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]"
-            => "[0]",
     ],
     passes: [
         "chart.values: {a: '{{resolve:ssm:b}}'}",
-        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}, \
-         allow: [{rule: dynamic-reference, path: resources.A}]",
+        "resources.A: {Type: 'AWS::SQS::Queue', Properties: {QueueName: '{{resolve:ssm:b}}'}}",
+        "patches: [{target: network/Vpc, merge: {Properties: {CidrBlock: '{{resolve:ssm:b}}'}}}]",
     ],
 };
 
 const START: &str = "{{resolve:";
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    for resource in subject.resources().filter(|it| holds_one(it.properties)) {
+    for resource in
+        subject.resources().filter(|it| holds_one(it.properties) && !is_raw(subject, it))
+    {
         found.reject(
             setting(subject, &resource).unwrap_or_else(|| resource.owner.clone()),
             format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
@@ -59,19 +59,19 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     }
 }
 
-/// The free-form setting that the text came from.
-fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
-    let (owner, target) = (resource.owner, resource.to_string());
+/// Whether the user wrote it as CloudFormation, and so means what that means.
+fn is_raw(subject: &Subject<'_>, resource: &Resource<'_>) -> bool {
+    let target = resource.to_string();
     let brings_one = |patch: &Patch| {
         patch.target == target
             && patch.json_patch.iter().chain([&patch.merge]).any(|it| holds_one(&it.0))
     };
-    if let Some(index) = subject.cluster.patches.iter().position(brings_one) {
-        return Some(Path::from("patches").index(index));
-    }
-    if resource.step == "resources" {
-        return Some(owner.key(resource.id));
-    }
+    resource.step == "resources" || subject.cluster.patches.iter().any(brings_one)
+}
+
+/// The free-form setting that the text came from.
+fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
+    let owner = resource.owner;
     if let Some(addon) = subject.plan.addons.iter().find(|it| it.path == *owner) {
         return holds_one(&addon.configuration.0).then(|| owner.join("configuration"));
     }

@@ -29,7 +29,7 @@ pub(super) const RULE: Rule = rule! {
     ],
     passes: [
         "group.labels: {example.com/A_b: '', c: 1.5}",
-        "pool.annotations: {note: any text at all}",
+        "pool.annotations: {Example.com/Note: any text at all}",
     ],
 };
 
@@ -50,7 +50,12 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
 }
 
 fn check_keys(found: &mut Findings<'_>, owner: &Path, setting: &str, map: &Map<String>) {
-    for key in map.keys().filter(|key| !text::is_label_key(key)) {
+    // Kubernetes lowers the case of an annotation's key before it checks it.
+    let is_key = |key: &str| match setting {
+        "annotations" => text::is_label_key(&key.to_ascii_lowercase()),
+        _ => text::is_label_key(key),
+    };
+    for key in map.keys().filter(|key| !is_key(key)) {
         let cause = format!("`{key}` cannot be a key of {setting}");
         found.reject(owner.join(setting).key(key), cause, text::KEY_SHAPE);
     }

@@ -25,6 +25,8 @@ pub(super) const RULE: Rule = rule! {
         "selfManaged.labels: {k8s.io/a: b}" => r#"["k8s.io/a"]"#,
         "group.labels: {eksmith/node-group: b}" => r#"["eksmith/node-group"]"#,
         "pool.labels: {karpenter.sh/nodepool: b}" => r#"["karpenter.sh/nodepool"]"#,
+        "autoPool.labels: {ai.eks.amazonaws.com/a: b}" => r#"["ai.eks.amazonaws.com/a"]"#,
+        "group.launchTemplate.bottlerocket.kubernetes.node-labels: {k8s.io/a: b}" => r#"["k8s.io/a"]"#,
         "autoPool.labels: {kubernetes.io/hostname: b}" => r#"["kubernetes.io/hostname"]"#,
         "pool.labels: {k8s.io/a: b}, karpenter.version: 1.7.0, version: '1.34', \
          controlPlane.supportType: extended" => r#"["k8s.io/a"]"#,
@@ -53,23 +55,34 @@ const KUBELET_LABELS: [&str; 10] = [
 const KARPENTER_LABELS: [&str; 4] =
     ["capacity-reservation-", "ec2nodeclass", "instance-", "placement-group-"];
 
+const NOT_ON_ITSELF: &str = "a kubelet may not set this label on itself";
+const FIX: &str = "use a key in a domain of your own, or in `node.kubernetes.io`";
+
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let version = subject.cluster.karpenter.on().map(|it| it.version.trim_start_matches('v'));
     // Later releases set the labels that a kubelet may not.
-    let is_strict = version.and_then(text::numbers).is_some_and(|version| version < [1, 8, 0]);
+    let is_strict = version.and_then(text::numbers).is_some_and(|version| version < [1, 9, 0]);
     for nodes in subject.nodes() {
         for key in nodes.labels.keys() {
             let cause = match nodes.group {
                 Some(_) if key == GROUP_LABEL => "eksmith sets this label to the group's name",
-                Some(_) if kubelet_refuses(key) => "a kubelet may not set this label on itself",
+                Some(_) if kubelet_refuses(key) => NOT_ON_ITSELF,
                 None if karpenter_refuses(key) => "a pool may not set this label",
+                None if nodes.target == Target::Auto && auto_mode_refuses(key) => {
+                    "Auto Mode keeps this domain for its own labels"
+                }
                 None if is_strict && nodes.target == Target::Karpenter && was_refused(key) => {
                     "this release of Karpenter refuses labels in Kubernetes's domains"
                 }
                 _ => continue,
             };
-            let fix = "use a key in a domain of your own, or in `node.kubernetes.io`";
-            found.add(nodes.at("labels").key(key), cause, fix);
+            found.add(nodes.at("labels").key(key), cause, FIX);
+        }
+        let in_settings = nodes.template.bottlerocket.0["kubernetes"]["node-labels"].as_object();
+        for key in in_settings.into_iter().flat_map(|it| it.keys()).filter(|it| kubelet_refuses(it))
+        {
+            let path = nodes.setting("bottlerocket.kubernetes.node-labels").key(key);
+            found.add(path, NOT_ON_ITSELF, FIX);
         }
     }
 }
@@ -87,6 +100,13 @@ fn karpenter_refuses(key: &str) -> bool {
         || (text::is_in_domain(key, "karpenter.sh") && key != "karpenter.sh/capacity-type")
         || (text::is_in_domain(key, "karpenter.k8s.aws")
             && !KARPENTER_LABELS.iter().any(|known| name.starts_with(known)))
+}
+
+fn auto_mode_refuses(key: &str) -> bool {
+    let own = key.strip_prefix("eks.amazonaws.com/");
+    let is_known = |name: &str| KARPENTER_LABELS.iter().any(|known| name.starts_with(known));
+    text::is_in_domain(key, "eks.amazonaws.com")
+        && !own.is_some_and(|it| is_known(it) || it == "compute-type")
 }
 
 fn was_refused(key: &str) -> bool {

@@ -22,6 +22,7 @@ pub(super) const RULE: Rule = rule! {
     unless: ["fargate-profile"],
     example_fails_at: "fargateProfiles",
     passes: [
+        "profile.selectors: [{namespace: '*-system', labels: {k8s-app: kube-dns}}]",
         "profile.selectors: [{namespace: a}], group: {}",
         "profile.selectors: [{namespace: a}], addons.coredns: false",
     ],
@@ -32,7 +33,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         && !subject.has_instances()
         && subject.plan.addons.iter().all(|addon| addon.name != COREDNS)
     {
-        let cause = "no profile takes all of `kube-system`, so the cluster gets no CoreDNS";
+        let cause = "no profile takes its pods in `kube-system`, so the cluster gets no CoreDNS";
         let fix = "add the selector `{namespace: kube-system}`, or a node group";
         found.add("fargateProfiles".into(), cause, fix);
     }

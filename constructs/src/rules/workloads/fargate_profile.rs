@@ -86,10 +86,13 @@ fn check_selectors(profile: &Placed<FargateProfile>, found: &mut Findings<'_>) {
             found.add(path.join("labels"), cause, "remove some");
         }
         for (key, value) in &selector.labels {
-            if !text::is_label_key(&filled(key)) || !text::is_label_value(&filled(value)) {
+            if !text::is_label_key(&filled(key))
+                || !text::is_label_value(&filled(value))
+                || value.is_empty()
+            {
                 found.add(
                     path.join("labels").key(key),
-                    "no pod can have this label",
+                    "a profile cannot select this label",
                     text::LABEL_SHAPE,
                 );
             }

@@ -1,5 +1,6 @@
 //! Add-ons, Fargate, charts and manifests.
 
+mod addon_name;
 mod addon_setting;
 mod bad_object;
 mod chart_source;
@@ -9,6 +10,7 @@ mod external_value;
 mod fargate_dns;
 mod fargate_profile;
 mod idle_addon;
+mod idle_plugin;
 mod raw_resource;
 
 use std::collections::BTreeMap;
@@ -22,8 +24,10 @@ use crate::{Manifest, Path};
 pub(super) const TOPIC: Topic = Topic {
     title: "Add-ons, Fargate, charts and manifests",
     rules: &[
+        addon_name::RULE,
         addon_setting::RULE,
         idle_addon::RULE,
+        idle_plugin::RULE,
         fargate_profile::RULE,
         fargate_dns::RULE,
         chart_source::RULE,

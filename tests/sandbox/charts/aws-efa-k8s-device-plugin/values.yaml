@@ -1,5 +1,7 @@
 image:
   repository: 602401143452.dkr.ecr.us-west-2.amazonaws.com/eks/aws-efa-k8s-device-plugin
 nodeSelector: {}
-affinity: {}
+supportedInstanceLabels:
+  keys: [node.kubernetes.io/instance-type]
+  values: [p4d.24xlarge, p5.48xlarge]
 tolerations: []

@@ -17,6 +17,8 @@ from emulator.wire.http import LOOPBACK
 
 # Another writer came first, or a disruption budget said no. The next pass looks again.
 LOST_RACES = (404, 409, 429)
+# A watch that starts with the API server can hang before it answers, so a quiet one is renewed.
+STREAM_SILENCE_SECONDS = 10
 
 
 class Client:
@@ -63,12 +65,14 @@ class Client:
     def delete(self, path: str, **options: object) -> None:
         self._request("DELETE", path, options)
 
-    def watch(self, path: str, since: str) -> Iterator[Json]:
-        """Streams changes since a version, or with none, every object first. It takes no turn."""
-        query = f"watch=true&timeoutSeconds=86400&resourceVersion={since}"
-        with closing(HTTPSConnection(LOOPBACK, self._port, context=self._tls)) as connection:
-            connection.request("GET", f"{path}?{query}", headers=self._headers())
+    def stream(self, path: str) -> Iterator[Json]:
+        """Yields each line of a reply, and fails on a long silence. It takes no turn."""
+        with closing(self._connect(STREAM_SILENCE_SECONDS)) as connection:
+            connection.request("GET", path, headers=self._headers())
             yield from map(json.loads, connection.getresponse())
+
+    def _connect(self, timeout: float) -> HTTPConnection:
+        return HTTPSConnection(LOOPBACK, self._port, context=self._tls, timeout=timeout)
 
     def _headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._token}", "User-Agent": "eks"}
@@ -76,11 +80,8 @@ class Client:
     def _request(
         self, method: str, path: str, body: Any = None, kind: str = "application/json"
     ) -> Json | None:
-        connection = (
-            self._idle.pop()
-            if self._idle
-            else HTTPSConnection(LOOPBACK, self._port, context=self._tls, timeout=60)
-        )
+        is_reused = bool(self._idle)
+        connection = self._idle.pop() if is_reused else self._connect(60)
         content = None if body is None else json.dumps(body)
         try:
             with turns.giving_way():
@@ -89,6 +90,9 @@ class Client:
                 text = response.read().decode()
         except (OSError, HTTPException) as error:
             connection.close()
+            # The server closes a connection that has been idle for long.
+            if is_reused and isinstance(error, ConnectionError | ssl.SSLEOFError):
+                return self._request(method, path, body, kind)
             raise AwsError("ClusterUnreachable", f"{method} {path}: {error}") from None
         self._idle.append(connection)
         if response.status in LOST_RACES:
@@ -114,21 +118,36 @@ class Mirror:
     def follow(self, client: Client, changed: threading.Event, stopped: threading.Event) -> None:
         version = ""
         while not stopped.is_set():
-            with suppress(OSError, HTTPException, ValueError):
-                for event in client.watch(self._path, version):
+            with suppress(OSError, HTTPException, ValueError, KeyError):
+                if not version:
+                    [listing] = client.stream(self._path)
+                    self._items = {_key(item): _typed(item, listing) for item in listing["items"]}
+                    version = listing["metadata"]["resourceVersion"]
+                    changed.set()
+                for event in client.stream(f"{self._path}?watch=true&resourceVersion={version}"):
                     version = self._take(event)
                     changed.set()
             time.sleep(turns.POLL_SECONDS)
 
     def _take(self, event: Json) -> str:
-        """Applies an event, and returns the version from which to resume."""
+        """Applies an event, and returns the version from which to resume, if there is one."""
         if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
-            self._items = {}
             return ""
         item = event["object"]
-        key = f"{dig(item, 'metadata.namespace', '')}/{objects.name_of(item)}"
         if event["type"] == "DELETED":
-            self._items.pop(key, None)
+            self._items.pop(_key(item), None)
         else:
-            self._items[key] = item
+            self._items[_key(item)] = item
         return str(item["metadata"]["resourceVersion"])
+
+
+def _key(item: Json) -> str:
+    return f"{dig(item, 'metadata.namespace', '')}/{objects.name_of(item)}"
+
+
+def _typed(item: Json, listing: Json) -> Json:
+    """A list states the type of its items only once."""
+    return item | {
+        "apiVersion": listing["apiVersion"],
+        "kind": listing["kind"].removesuffix("List"),
+    }

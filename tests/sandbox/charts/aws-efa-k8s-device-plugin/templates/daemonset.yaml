@@ -11,7 +11,16 @@ spec:
       labels: {name: aws-efa-k8s-device-plugin}
     spec:
       nodeSelector: {{ toJson .Values.nodeSelector }}
-      affinity: {{ toJson .Values.affinity }}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              {{- range .Values.supportedInstanceLabels.keys }}
+              - matchExpressions:
+                  - key: {{ . }}
+                    operator: In
+                    values: {{ toJson $.Values.supportedInstanceLabels.values }}
+              {{- end }}
       tolerations: {{ toJson .Values.tolerations }}
       containers:
         - name: plugin
