@@ -102,9 +102,11 @@ fn a_spot_group_mixes_in_on_demand_instances() {
 fn a_group_can_stay_out_of_open_reservations() {
     let template = LaunchTemplate::new().open_reservations(false);
     let made = with(NodeGroup::managed("a").launch_template(template));
-    made.resources("AWS::EC2::LaunchTemplate").assert_all(json!({"LaunchTemplateData": {
-        "CapacityReservationSpecification": {"CapacityReservationPreference": "none"},
-    }}));
+    made.resources("AWS::EC2::LaunchTemplate").in_step("nodes-a").assert_all(
+        json!({"LaunchTemplateData": {
+            "CapacityReservationSpecification": {"CapacityReservationPreference": "none"},
+        }}),
+    );
 }
 
 #[test]
@@ -181,7 +183,7 @@ fn an_existing_template_is_used_as_it_is() {
 #[test]
 fn each_preset_grants_what_its_controller_calls() {
     for (preset, grant) in [
-        (Preset::AppMesh, "AWSAppMeshFullAccess"),
+        (Preset::AppMesh, "appmesh:*"),
         (Preset::CertManager, "route53:GetChange"),
         (Preset::CloudWatch, "CloudWatchAgentServerPolicy"),
         (Preset::ClusterAutoscaler, "autoscaling:SetDesiredCapacity"),
@@ -192,7 +194,7 @@ fn each_preset_grants_what_its_controller_calls() {
         (Preset::ImageBuilder, "AmazonEC2ContainerRegistryPowerUser"),
         (Preset::LoadBalancerController, "elasticloadbalancing:CreateLoadBalancer"),
         (Preset::Ssm, "AmazonSSMManagedInstanceCore"),
-        (Preset::XRay, "AWSXRayDaemonWriteAccess"),
+        (Preset::XRay, "xray:PutTraceSegments"),
     ] {
         let made = with(NodeGroup::managed("a").role(Role::new().presets([preset])));
         assert_eq!(made.resources(ROLE).matching(containing(grant)).one().step, "nodes-a");

@@ -244,14 +244,18 @@ fn the_role_of_an_add_ons_account_goes_to_the_add_on() {
 fn subnets_without_their_vpc_take_it_from_the_environment() {
     let project = project(&format!(
         "{HEAD}vpc: {{subnets: {{private: \
-         {{us-west-2a: subnet-0a, us-west-2b: subnet-0b, us-west-2-lax-1a: subnet-0c}}}}}}"
+         {{us-west-2a: subnet-0000000a, us-west-2b: subnet-0000000b, us-west-2-lax-1a: subnet-0000000c}}}}}}"
     ));
-    project.eksmith(&IMPORT).env_remove("VPC_ID").succeeds().says("--subnet-ids subnet-0a");
-    project.eksmith(&IMPORT).args(["--out", "eksmith.yaml"]).env("VPC_ID", "vpc-0a").succeeds();
+    project.eksmith(&IMPORT).env_remove("VPC_ID").succeeds().says("--subnet-ids subnet-0000000a");
+    project
+        .eksmith(&IMPORT)
+        .args(["--out", "eksmith.yaml"])
+        .env("VPC_ID", "vpc-0000000a")
+        .succeeds();
     project.eksmith(&["synth"]).succeeds();
     let made: Synthesized = folder::read(&project.path("eksmith.out")).unwrap().into();
     // A control plane cannot be in a local zone.
-    let subnets = exactly(json!(["subnet-0a", "subnet-0b"]));
+    let subnets = exactly(json!(["subnet-0000000a", "subnet-0000000b"]));
     made.resources("AWS::EKS::Cluster")
         .assert_all(json!({"ResourcesVpcConfig": {"SubnetIds": subnets}}));
 }

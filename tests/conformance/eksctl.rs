@@ -267,7 +267,6 @@ impl Group<'_> {
             let zones = self.wanted.get("availabilityZones").or(example.get("availabilityZones"));
             let letters: String = match zones {
                 Some(zones) => list(zones).iter().filter_map(|zone| plain(zone).pop()).collect(),
-                None if example["metadata"]["region"] == "us-west-1" => "ab".to_owned(),
                 None => "abc".to_owned(),
             };
             letters

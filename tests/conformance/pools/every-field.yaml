@@ -109,7 +109,7 @@ nodePools:
     zones: [us-west-2a]
     launchTemplate:
       efa: {layout: classic}
-      capacityReservation: cr-0123456789abcdef0
+      capacityReservation: {id: cr-0123456789abcdef0}
   reserved:
     instanceTypes: [p5.48xlarge]
     capacity: [reserved]

@@ -4,17 +4,17 @@ pub(super) const RULE: Rule = rule! {
     /// The control plane has more security groups than EKS takes.
     ///
     /// ```yaml
-    /// network: {existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b]}}
+    /// network: {existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b]}}
     /// controlPlane:
-    ///   securityGroups: [sg-0a, sg-0b, sg-0c, sg-0d, sg-0e]
+    ///   securityGroups: [sg-0000000a, sg-0000000b, sg-0000000c, sg-0000000d, sg-0000000e]
     /// ```
     ///
     /// Keep four at most. `endpoint.privateCidrs` lets a range in without a group.
     ///
     /// ```yaml
-    /// network: {existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b]}}
+    /// network: {existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b]}}
     /// controlPlane:
-    ///   securityGroups: [sg-0a, sg-0b, sg-0c, sg-0d]
+    ///   securityGroups: [sg-0000000a, sg-0000000b, sg-0000000c, sg-0000000d]
     /// ```
     Error "control-plane-security-groups",
     check: check,

@@ -24,7 +24,8 @@ pub(super) const RULE: Rule = rule! {
     check: check,
     example_fails_at: "nodeGroups.web.launchTemplate.image",
     fires: ["pool.launchTemplate.image: {family: custom, version: 1.0.0}",],
-    passes: ["pool.launchTemplate: {image: {family: custom, ssmParameter: /own}, userData: join}",],
+    passes: ["pool.launchTemplate: {image: {family: custom, ssmParameter: /own}, \
+         userData: join karpenter.sh/unregistered}",],
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {

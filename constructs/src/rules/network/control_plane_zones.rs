@@ -26,17 +26,17 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "network.zones",
     fires: [
         "network.zones: []",
-        "network.existing: {vpcId: vpc-0a, publicSubnets: {us-west-2a: subnet-0a, us-west-2-lax-1a: subnet-0b}}"
+        "network.existing: {vpcId: vpc-0000000a, publicSubnets: {us-west-2a: subnet-0000000a, us-west-2-lax-1a: subnet-0000000b}}"
             => ".publicSubnets",
         "network.zones: [us-east-1a, us-east-1e], region: us-east-1, \
          lock.zones: {us-east-1a: use1-az1, us-east-1e: use1-az3}",
-        "network.existing: {vpcId: vpc-0a, publicSubnets: [subnet-0a]}" => ".publicSubnets",
+        "network.existing: {vpcId: vpc-0000000a, publicSubnets: [subnet-0000000a]}" => ".publicSubnets",
         "controlPlane.subnets: [subnet-0000000a], vpc: {}",
-        "controlPlane.subnets: [subnet-0000000a, subnet-0000000b, subnet-0c], vpc: {}, \
+        "controlPlane.subnets: [subnet-0000000a, subnet-0000000b, subnet-0000000c], vpc: {}, \
          lock.zones: {us-west-2a: usw2-az1, us-west-2b: use1-az3}",
     ],
     passes: [
-        "controlPlane.subnets: [subnet-0000000a, subnet-0c], vpc: {}",
+        "controlPlane.subnets: [subnet-0000000a, subnet-0000000c], vpc: {}",
         "region: us-east-1, lock.zones: {us-east-1a: use1-az3, us-east-1b: use1-az1, us-east-1c: use1-az2}",
     ],
 };

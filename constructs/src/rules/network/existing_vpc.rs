@@ -11,14 +11,14 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// network:
     ///   nat: perZone
-    ///   existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b]}
+    ///   existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b]}
     /// ```
     ///
     /// Remove those settings. `resources` can add to the VPC, if that is meant.
     ///
     /// ```yaml
     /// network:
-    ///   existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b]}
+    ///   existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b]}
     /// ```
     Error "existing-vpc",
     check: check,
@@ -26,7 +26,7 @@ pub(super) const RULE: Rule = rule! {
     fires: [
         "network.endpoints: true, vpc: {}",
         "network.zones: 2, vpc: {}",
-        "network.existing: {vpcId: vpc-0a}, group: {}",
+        "network.existing: {vpcId: vpc-0000000a}, group: {}",
         "vpc.publicSubnets: [subnet-0000000a]",
     ],
     passes: [

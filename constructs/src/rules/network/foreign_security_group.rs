@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// controlPlane: {securityGroups: [sg-0123456789abcdef0]}
     /// network:
-    ///   existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b]}
+    ///   existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b]}
     /// ```
     Warning "foreign-security-group",
     check: check,

@@ -9,12 +9,12 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// # eksmith.lock
     /// subnets:
-    ///   subnet-0c: {vpc: vpc-0a, defaultRoute: internet, publicIpOnLaunch: false}
+    ///   subnet-0000000c: {vpc: vpc-0000000a, defaultRoute: internet, publicIpOnLaunch: false}
     /// ```
     ///
     /// ```yaml
     /// network:
-    ///   existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b], publicSubnets: [subnet-0c]}
+    ///   existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b], publicSubnets: [subnet-0000000c]}
     /// nodeGroups: {web: {subnets: public}}
     /// ```
     ///
@@ -22,7 +22,7 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// ```yaml
     /// network:
-    ///   existing: {vpcId: vpc-0a, privateSubnets: [subnet-0a, subnet-0b], publicSubnets: [subnet-0c]}
+    ///   existing: {vpcId: vpc-0000000a, privateSubnets: [subnet-0000000a, subnet-0000000b], publicSubnets: [subnet-0000000c]}
     /// nodeGroups: {web: {}}
     /// ```
     Error "public-address",

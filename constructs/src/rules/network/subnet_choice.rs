@@ -28,8 +28,8 @@ pub(super) const RULE: Rule = rule! {
         "group: {subnets: [subnet-0000000a], zones: [us-west-2b]}, vpc: {}" => ".zones",
     ],
     passes: [
-        "group.subnets: [subnet-0c], vpc: {}",
-        "group.subnets: public, vpc.publicSubnets: [subnet-0c]",
+        "group.subnets: [subnet-0000000c], vpc: {}",
+        "group.subnets: public, vpc.publicSubnets: [subnet-0000000c]",
     ],
 };
 

@@ -27,14 +27,14 @@ pub(super) const RULE: Rule = rule! {
     fires: [
         "pool.zones: [us-west-2a, usw2-az1]" => "[1]",
         "group.zones: [us-west-2c], vpc: {}" => "[0]",
-        "vpc.publicSubnets: {eu-west-1a: subnet-0c}",
+        "vpc.publicSubnets: {eu-west-1a: subnet-0000000c}",
         "network.zones: [us-west-2a, us-west-2b, us-west-2f], \
          lock.zones: {us-west-2a: usw2-az1, us-west-2b: usw2-az2}" => "[2]",
         "group.zones: [us-west-2f], lock.zones: {us-west-2a: usw2-az1, us-west-2b: usw2-az2}" => "[0]",
     ],
     passes: [
         "group.zones: [us-west-2d]",
-        "group: {zones: [us-west-2-lax-1a], subnets: [subnet-0c]}, vpc: {}",
+        "group: {zones: [us-west-2-lax-1a], subnets: [subnet-0000000c]}, vpc: {}",
     ],
 };
 

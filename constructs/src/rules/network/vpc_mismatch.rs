@@ -7,14 +7,14 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// # eksmith.lock
     /// subnets:
-    ///   subnet-0b: {vpc: vpc-0a, zone: us-west-2c}
+    ///   subnet-0000000b: {vpc: vpc-0000000a, zone: us-west-2c}
     /// ```
     ///
     /// ```yaml
     /// network:
     ///   existing:
-    ///     vpcId: vpc-0a
-    ///     privateSubnets: {us-west-2a: subnet-0a, us-west-2b: subnet-0b}
+    ///     vpcId: vpc-0000000a
+    ///     privateSubnets: {us-west-2a: subnet-0000000a, us-west-2b: subnet-0000000b}
     /// ```
     ///
     /// Correct it, or leave it for `lock` to find. Zone names differ from account to account.
@@ -22,8 +22,8 @@ pub(super) const RULE: Rule = rule! {
     /// ```yaml
     /// network:
     ///   existing:
-    ///     vpcId: vpc-0a
-    ///     privateSubnets: [subnet-0a, subnet-0b]
+    ///     vpcId: vpc-0000000a
+    ///     privateSubnets: [subnet-0000000a, subnet-0000000b]
     /// ```
     Error "vpc-mismatch",
     check: check,
@@ -31,7 +31,7 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "network.existing.privateSubnets",
     fires: [
         "vpc: {}, lock.subnets.subnet-0000000a.vpc: vpc-00000002" => ".privateSubnets",
-        "group.subnets: [subnet-0c], vpc: {}, lock.subnets.subnet-0c.vpc: vpc-00000002" => "[0]",
+        "group.subnets: [subnet-0000000c], vpc: {}, lock.subnets.subnet-0000000c.vpc: vpc-00000002" => "[0]",
         "vpc.cidr: 10.1.0.0/16, lock.vpcs.vpc-00000001.cidrs: [10.0.0.0/16]",
     ],
     passes: [

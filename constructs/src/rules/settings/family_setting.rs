@@ -33,7 +33,8 @@ pub(super) const RULE: Rule = rule! {
     ],
     passes: [
         "pool.launchTemplate: {image: {family: al2023}, instanceStore: mount}",
-        "pool.launchTemplate: {image: {family: custom, id: ami-00000001}, userData: join, maxPods: 9}",
+        "pool.launchTemplate: {image: {family: custom, id: ami-00000001}, maxPods: 9, \
+         userData: join karpenter.sh/unregistered}",
     ],
 };
 

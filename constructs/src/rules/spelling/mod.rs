@@ -10,6 +10,7 @@ mod bad_tag;
 mod bad_taint;
 mod dynamic_reference;
 mod label_syntax;
+mod odd_id;
 mod reserved_label;
 mod reserved_tag;
 
@@ -22,6 +23,7 @@ pub(super) const TOPIC: Topic = Topic {
         bad_region::RULE,
         bad_account::RULE,
         bad_id::RULE,
+        odd_id::RULE,
         bad_arn::RULE,
         bad_cidr::RULE,
         label_syntax::RULE,

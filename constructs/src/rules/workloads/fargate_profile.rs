@@ -28,8 +28,8 @@ pub(super) const RULE: Rule = rule! {
         "profile.selectors: [{namespace: Apps}]" => "[0].namespace",
         "profile.selectors: [{namespace: a, labels: {a: a, b: b, c: c, d: d, e: e, f: f}}]" => "[0].labels",
         "profile.selectors: [{namespace: a, labels: {a: b c}}]" => "[0].labels.a",
-        "profile.subnets: [subnet-0c], vpc: {}, lock.subnets.subnet-0c.defaultRoute: internet",
-        "profile: {}, network.existing: {vpcId: vpc-0a, publicSubnets: [subnet-0a, subnet-0b]}" => ".subnets",
+        "profile.subnets: [subnet-0000000c], vpc: {}, lock.subnets.subnet-0000000c.defaultRoute: internet",
+        "profile: {}, network.existing: {vpcId: vpc-0000000a, publicSubnets: [subnet-0000000a, subnet-0000000b]}" => ".subnets",
     ],
     passes: [
         "profile.selectors: [{namespace: 'kube-*'}, {namespace: 'a?', labels: {a/b: '*'}}]",

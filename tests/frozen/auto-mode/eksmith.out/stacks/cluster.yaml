@@ -102,6 +102,9 @@ Resources:
       StorageConfig:
         BlockStorage:
           Enabled: true
+      Logging:
+        ClusterLogging:
+          EnabledTypes: []
       Tags:
         - Key: eksmith:cluster
           Value: auto_mode-with-a-name-that-is-too-long-for-the-roles-that-it-needs

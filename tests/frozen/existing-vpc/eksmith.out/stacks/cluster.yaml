@@ -30,6 +30,9 @@ Resources:
             KeyArn: arn:aws:kms:us-west-2:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
           Resources:
             - secrets
+      Logging:
+        ClusterLogging:
+          EnabledTypes: []
       Tags:
         - Key: eksmith:cluster
           Value: existing

@@ -115,7 +115,7 @@ Resources:
         EndpointPublicAccess: true
         EndpointPrivateAccess: true
         PublicAccessCidrs:
-          - 203.0.113.0/24
+          - 1.2.3.0/24
       KubernetesNetworkConfig:
         IpFamily: ipv4
         ServiceIpv4Cidr: 172.20.0.0/16

@@ -35,6 +35,8 @@ Metadata:
         strategy: terminateFirst
         maxUnavailable: 2
         drainTimeoutSeconds: 1800
+      suspendedProcesses:
+        - AZRebalance
 Parameters:
   ClusterCertificateAuthorityData:
     Type: String
@@ -132,7 +134,7 @@ Resources:
         Fn::GetAtt:
           - EfaSecurityGroup
           - GroupId
-  PlacementGroup:
+  PlacementGroupA:
     Type: AWS::EC2::PlacementGroup
     Properties:
       Strategy: cluster
@@ -164,7 +166,7 @@ Resources:
               DeleteOnTermination: true
         Placement:
           GroupName:
-            Ref: PlacementGroup
+            Ref: PlacementGroupA
         NetworkInterfaces:
           - NetworkCardIndex: 0
             DeviceIndex: 0

@@ -38,6 +38,8 @@ Metadata:
         strategy: surge
         maxUnavailable: 1
         drainTimeoutSeconds: 900
+      suspendedProcesses:
+        - AZRebalance
 Parameters:
   ClusterCertificateAuthorityData:
     Type: String

@@ -35,6 +35,8 @@ Metadata:
         strategy: manual
         maxUnavailable: 1
         drainTimeoutSeconds: 900
+      suspendedProcesses:
+        - AZRebalance
 Parameters:
   ClusterCertificateAuthorityData:
     Type: String

@@ -170,7 +170,7 @@ Resources:
               cluster-certificate = "${ClusterCertificateAuthorityData}"
               cluster-dns-ip = "172.20.0.10"
               cluster-name = "groups"
-              max-pods = 50
+              max-pods = 25
 
               [settings.kubernetes.node-labels]
               "eksmith/node-group" = "system"

@@ -68,6 +68,9 @@ Resources:
       KubernetesNetworkConfig:
         IpFamily: ipv4
         ServiceIpv4Cidr: 172.20.0.0/16
+      Logging:
+        ClusterLogging:
+          EnabledTypes: []
       Tags:
         - Key: eksmith:cluster
           Value: minimal

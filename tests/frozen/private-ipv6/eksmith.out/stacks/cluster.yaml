@@ -61,6 +61,9 @@ Resources:
         EndpointPrivateAccess: true
       KubernetesNetworkConfig:
         IpFamily: ipv6
+      Logging:
+        ClusterLogging:
+          EnabledTypes: []
       DeletionProtection: true
       Tags:
         - Key: eksmith:cluster

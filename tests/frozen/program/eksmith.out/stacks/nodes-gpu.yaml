@@ -35,6 +35,8 @@ Metadata:
         strategy: manual
         maxUnavailable: 1
         drainTimeoutSeconds: 900
+      suspendedProcesses:
+        - AZRebalance
 Parameters:
   ClusterCertificateAuthorityData:
     Type: String
@@ -126,7 +128,7 @@ Resources:
         Fn::GetAtt:
           - EfaSecurityGroup
           - GroupId
-  PlacementGroup:
+  PlacementGroupA:
     Type: AWS::EC2::PlacementGroup
     Properties:
       Strategy: cluster
@@ -158,7 +160,7 @@ Resources:
               DeleteOnTermination: true
         Placement:
           GroupName:
-            Ref: PlacementGroup
+            Ref: PlacementGroupA
         NetworkInterfaces:
           - NetworkCardIndex: 0
             DeviceIndex: 0
