@@ -90,7 +90,7 @@ fn rust_programs_give_the_same_bytes_as_yaml() {
 
     let zones = "zones: {us-west-2b: usw2-az1, us-west-2c: usw2-az3, us-west-2d: usw2-az4}";
     project.write("eksmith.lock", format!("format: 1\nrevision: 1\nregion: us-west-2\n{zones}\n"));
-    project.eksmith(&["synth", "--check"]).exits(3).says("us-west-2d");
+    project.eksmith(&["synth", "--check"]).exits(3).says("add PrivateSubnetD");
 
     project.edit(
         "src/main.rs",
