@@ -13,6 +13,7 @@ pub struct Error {
 
 impl Error {
     /// A failure with a known fix.
+    #[doc(hidden)]
     pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { cause: cause.into(), fix: Some(fix.into()) }
     }

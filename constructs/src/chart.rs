@@ -18,7 +18,7 @@ settings! {
         /// A name in `repository`, an `oci://` reference, an archive's URL, or a folder, which is
         /// copied into the assembly.
         chart: String,
-        /// The URL of the repository that holds it.
+        /// The URL of the repository that holds it. Left out, `chart` is an address or a folder.
         repository: Option<String>,
         /// Its version. Left out, the newest when it is locked.
         version: Option<String>,

@@ -19,10 +19,13 @@ settings! {
     /// `false` leaves it out.
     optional struct DevicePlugins {
         /// The plugin for `vpc.amazonaws.com/efa`, which Auto Mode has.
+        /// Left out, it is installed where it is needed.
         efa: Switch<DevicePlugin>,
         /// The plugin for `nvidia.com/gpu`, which Bottlerocket and Auto Mode have.
+        /// Left out, it is installed where it is needed.
         nvidia: Switch<DevicePlugin>,
         /// The plugin for `aws.amazon.com/neuron`, which Auto Mode has.
+        /// Left out, it is installed where it is needed.
         neuron: Switch<DevicePlugin>,
     }
 }

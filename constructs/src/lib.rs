@@ -9,6 +9,7 @@ pub mod diff;
 pub mod lock;
 pub mod names;
 pub mod rules;
+pub mod version;
 pub mod yaml;
 
 // The tree, and how it becomes an assembly.
@@ -91,9 +92,9 @@ pub mod api {
     pub use crate::rules::Allow;
     pub use crate::scope::{Construct, Scope};
     pub use crate::service_account::ServiceAccount;
-    pub use crate::settings::{Data, Duration, Gib, Switch};
+    pub use crate::settings::{Duration, Gib, Switch};
     pub use crate::taint::{Effect, Taint};
     pub use crate::value::{
-        ImageId, KeyArn, PolicyArn, RoleArn, SecurityGroupId, SubnetId, Text, Value, VpcId, kind,
+        KeyArn, PolicyArn, RoleArn, SecurityGroupId, SubnetId, Text, Value, VpcId, kind,
     };
 }

@@ -31,6 +31,7 @@ settings! {
         /// Annotations for that object.
         annotations: Map<String>,
         /// With Pod Identity, a role, often in another account, that pods get through the first.
+        /// Left out, they use the first.
         target_role_arn: Option<RoleArn>,
         /// With Pod Identity, whether sessions are tagged with the pod's names. Left out, they are.
         session_tags: Option<bool>,

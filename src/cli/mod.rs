@@ -17,7 +17,7 @@ mod destroy;
 #[cfg(feature = "deploy")]
 mod janitor;
 #[cfg(feature = "deploy")]
-pub mod kubeconfig;
+mod kubeconfig;
 #[cfg(feature = "deploy")]
 mod lock;
 #[cfg(feature = "deploy")]

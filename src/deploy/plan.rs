@@ -179,7 +179,7 @@ impl<'a> Plan<'a> {
         if from == to || !matches!(self.deployed.inside, Inside::Read(_)) {
             return Ok(());
         }
-        skew::check(&crate::kube::nodes::list(self.session.kube().await?, "").await?, from, to)
+        skew::check(&crate::kube::nodes::list(self.session.kube().await?).await?, from, to)
     }
 
     /// Each deployed stack, with each output that it was given.

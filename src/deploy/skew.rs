@@ -4,13 +4,12 @@
 //! `manual` group its nodes until it is rolled.
 
 use anyhow::Result;
+use eksmith_constructs::version::{MOST_SKEW, minor};
 
 use crate::failure::{refusal, warn};
 use crate::kube::nodes::Node;
 use crate::source::diagnostics::count;
 
-/// How many minor versions a kubelet may trail its control plane by.
-const MOST_SKEW: u32 = 3;
 const FIX: &str = "`eksmith roll GROUP` replaces a manual group's nodes, and \
                    `kubectl rollout restart` a workload's on Fargate";
 
@@ -32,11 +31,6 @@ fn older_than(nodes: &[Node], wanted: u32) -> Option<String> {
     let older: Vec<_> = nodes.iter().filter(is_older).collect();
     let Node { name, kubelet, .. } = older.first()?;
     Some(format!("the kubelets of {} ({name} has {kubelet})", count(older.len(), "node")))
-}
-
-/// The 36 of `1.36` and of `v1.36.2-eks-1a2b3c`.
-fn minor(version: &str) -> Option<u32> {
-    version.split('.').nth(1)?.parse().ok()
 }
 
 #[cfg(test)]

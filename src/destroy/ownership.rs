@@ -6,7 +6,7 @@ use aws_sdk_ec2::types::{
     Filter, Instance, LaunchTemplate, NetworkInterface, OperatorResponse, SecurityGroup, Tag,
     Volume, VpcEndpoint,
 };
-use eksmith_constructs::assembly::CLUSTER_TAG;
+use eksmith_constructs::assembly::{CLUSTER_TAG, GROUP_TAG};
 
 use crate::aws::ec2::{filter, tag};
 
@@ -14,7 +14,6 @@ use crate::aws::ec2::{filter, tag};
 pub const STACK_TAG: &str = "aws:cloudformation:stack-id";
 /// On the security group that EKS makes for a cluster.
 pub const EKS_CLUSTER_TAG: &str = "aws:eks:cluster-name";
-const GROUP_TAG: &str = "eksmith:node-group";
 const AUTO_SCALING_TAG: &str = "aws:autoscaling:groupName";
 
 /// The tags in which EKS and its controllers name a cluster.

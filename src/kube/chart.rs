@@ -83,6 +83,7 @@ impl<'a> Chart<'a> {
     async fn install(&self, task: Task<'_>) -> Result<()> {
         let helm = Helm::new(task).await?;
         // Helm refuses to touch a release that an interrupted run left in between.
+        let mut wait = task.wait_for("an interrupted Helm operation to be cleared");
         while let Some(latest) = self.latest().await? {
             match latest.status() {
                 _ if self.matches(&latest) => return Ok(()),
@@ -92,6 +93,7 @@ impl<'a> Chart<'a> {
                 }
                 _ => break,
             }
+            wait.pause(format!("the release was {}", latest.status())).await?;
         }
 
         let Release { release, namespace, source, .. } = self.release;

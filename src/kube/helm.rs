@@ -1,7 +1,6 @@
 //! Runs the `helm` program against one cluster, whatever the environment says.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -92,7 +91,7 @@ impl<'a> Helm<'a> {
     }
 
     /// Puts a file in Helm's working folder, whole or not at all.
-    pub fn write(&self, name: &str, contents: &[u8]) -> Result<PathBuf> {
+    pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
         let path = self.folder.path().join(name);
         let write = || {
             std::fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
@@ -100,8 +99,7 @@ impl<'a> Helm<'a> {
             file.write_all(contents)?;
             file.persist(&path).map_err(|failure| failure.error)
         };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
+        write().map(drop).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// The flag that gives Helm the rest of the task's time.
@@ -143,7 +141,7 @@ impl<'a> Helm<'a> {
     }
 
     async fn renew_token(&self) -> Result<()> {
-        self.write("token", self.task.kube.token().await?.as_bytes()).map(drop)
+        self.write("token", self.task.kube.token().await?.as_bytes())
     }
 
     async fn keep_token_fresh(&self) -> anyhow::Error {

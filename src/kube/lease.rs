@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value as Json, json};
 
 use super::Kube;
@@ -42,6 +42,7 @@ async fn acquire(task: Task<'_>, subject: &str, name: &str, path: &str) -> Resul
     let mut wait = task.wait_for(subject);
     let mut last_heard = (Json::Null, Instant::now());
     loop {
+        ensure!(!task.remaining().is_zero(), "timed out waiting for the lease on {subject}");
         let Some(lease) = task.kube.get(path).await? else {
             task.kube.create(LEASES, &wanted).await?;
             continue;

@@ -53,9 +53,9 @@ impl From<&Json> for Node {
     }
 }
 
-/// The nodes that match a label selector, such as `a=b`. The empty one matches all.
-pub async fn list(kube: &Kube, selector: &str) -> Result<Vec<Node>> {
-    let nodes = kube.list("/api/v1/nodes", &[("labelSelector", selector)]).await;
+/// Every node.
+pub async fn list(kube: &Kube) -> Result<Vec<Node>> {
+    let nodes = kube.list("/api/v1/nodes", &[]).await;
     Ok(nodes.context("cannot list nodes")?.iter().map(Node::from).collect())
 }
 

@@ -71,7 +71,9 @@ fn forget_under(path: &Path, asked: &[Asked], earlier: &Lock, lock: &mut Lock) -
     if names_a_group {
         lock.placements.remove(path);
         lock.selections.remove(path);
-        lock.selections.remove(&path.key("subnets"));
+        for key in ["instanceTypes", "subnets"] {
+            lock.selections.remove(&path.key(key));
+        }
     }
     for Asked { question, .. } in used {
         match question {

@@ -71,7 +71,7 @@ async fn inside(
 ) -> Result<Option<(Vec<Node>, BTreeMap<String, usize>)>> {
     let Some(cluster) = cluster else { return Ok(None) };
     let Some(kube) = Kube::connect_to(aws, cluster, PATIENCE).await? else { return Ok(None) };
-    Ok(Some(tokio::try_join!(nodes::list(&kube, ""), nodes::wanted_by_pool(&kube))?))
+    Ok(Some(tokio::try_join!(nodes::list(&kube), nodes::wanted_by_pool(&kube))?))
 }
 
 /// The group that a stack holds, and its desired size.

@@ -24,8 +24,8 @@ mod selection;
 
 use std::fmt;
 
-use eksmith_constructs::Cluster;
 use eksmith_constructs::assembly::{Action, Assembly, TemplateFormat};
+use eksmith_constructs::{Cluster, Diagnostic, Synthesis};
 pub use pattern::{absent, anything, containing, exactly};
 pub use selection::{Found, Selection};
 pub use serde_json::{Value as Json, json};
@@ -39,16 +39,29 @@ use crate::project::{self, Disk, lock_file};
 /// With every problem, if the cluster cannot work or the lock is unreadable.
 #[track_caller]
 pub fn synthesize(cluster: Cluster) -> Synthesized {
-    let lock = match lock_file::read(&project::program_lock()) {
-        Ok(lock) => lock,
-        Err(error) => panic!("{error:?}"),
-    };
-    let synthesis = cluster.synth_with(&lock, &Disk(".".into()));
+    let synthesis = synthesis(&cluster);
     let Some(assembly) = synthesis.assembly else {
         let problems: Vec<_> = synthesis.diagnostics.iter().map(ToString::to_string).collect();
         panic!("the cluster cannot work:\n\n{}", problems.join("\n\n"));
     };
     Synthesized(assembly)
+}
+
+/// The errors and warnings of a cluster, such as those that your own construct reports.
+///
+/// # Panics
+/// If the lock is unreadable.
+#[track_caller]
+pub fn diagnostics(cluster: Cluster) -> Vec<Diagnostic> {
+    synthesis(&cluster).diagnostics
+}
+
+#[track_caller]
+fn synthesis(cluster: &Cluster) -> Synthesis {
+    match lock_file::read(&project::program_lock()) {
+        Ok(lock) => cluster.synth_with(&lock, &Disk(".".into())),
+        Err(error) => panic!("{error:?}"),
+    }
 }
 
 /// What a cluster makes.
@@ -57,6 +70,7 @@ pub fn synthesize(cluster: Cluster) -> Synthesized {
 #[derive(Clone, Debug)]
 pub struct Synthesized(Assembly);
 
+#[doc(hidden)]
 impl From<Assembly> for Synthesized {
     fn from(assembly: Assembly) -> Self {
         Self(assembly)

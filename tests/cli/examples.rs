@@ -32,6 +32,11 @@ fn cfn_lint_finds_nothing_in_any_example() {
         let stacks = fs::read_dir(project.path(&format!("{name}.out/stacks"))).unwrap();
         templates.extend(stacks.map(|entry| entry.unwrap().path()));
     }
+    // These use the settings that no example does.
+    let frozen = fs::read_dir(repository("tests/frozen")).unwrap();
+    let frozen =
+        frozen.filter_map(|it| fs::read_dir(it.unwrap().path().join("eksmith.out/stacks")).ok());
+    templates.extend(frozen.flatten().map(|entry| entry.unwrap().path()));
     assert!(templates.len() > examples().len());
     // It exits with another code than zero for a warning too.
     tool("cfn-lint").args(["--region", "us-west-2", "--template"]).args(templates).succeeds();
@@ -93,4 +98,17 @@ fn the_schema_describes_every_key() {
     let keys: Vec<_> = types.filter_map(|kind| kind["properties"].as_object()).flatten().collect();
     let bare: Vec<_> = keys.iter().filter(|(_, key)| key.get("description").is_none()).collect();
     assert!(keys.len() > 100 && bare.is_empty(), "{bare:#?}");
+}
+
+#[test]
+fn each_optional_word_or_number_says_what_leaving_it_out_does() {
+    let page = fs::read_to_string(repository("docs/config.md")).unwrap();
+    let is_scalar =
+        |row: &&str| ["| text |", "| integer |", "| boolean |"].iter().any(|it| row.contains(it));
+    let says_it = |row: &&str| ["Left out", "**Required.**"].iter().any(|it| row.contains(it));
+    // A reservation's selector takes exactly one of its keys.
+    let sections = page.split("\n## ").filter(|it| !it.starts_with("ReservationSelector"));
+    let rows: Vec<_> = sections.flat_map(str::lines).filter(is_scalar).collect();
+    let silent: Vec<_> = rows.iter().filter(|row| !says_it(row)).collect();
+    assert!(rows.len() > 50 && silent.is_empty(), "{silent:#?}");
 }

@@ -12,8 +12,7 @@ const ROLE: &str = "AWS::IAM::Role";
 #[track_caller]
 fn made(more: impl FnOnce(Cluster) -> Cluster) -> Synthesized {
     let cluster = Cluster::new("demo", "us-west-2", "1.36").with(NodeGroup::managed("system"));
-    let synthesis = more(cluster).synth();
-    synthesis.assembly.unwrap_or_else(|| panic!("{:#?}", synthesis.diagnostics)).into()
+    eksmith::testing::synthesize(more(cluster))
 }
 
 #[track_caller]
@@ -292,4 +291,18 @@ fn windows_nodes_of_each_kind_get_their_access_and_their_addresses() {
     pool.objects("NodePool").assert_all(json!({"spec": {"template": {"spec": {
         "requirements": [{"key": "kubernetes.io/os", "values": ["windows"]}],
     }}}}));
+}
+
+#[test]
+#[cfg(feature = "deploy")]
+fn a_manifest_takes_the_types_of_k8s_openapi() {
+    let mut map = k8s_openapi::api::core::v1::ConfigMap::default();
+    map.metadata.name = Some("typed".to_owned());
+    with(Manifest::new("a").object(map)).objects("ConfigMap").named("typed").assert_count(1);
+}
+
+#[test]
+fn a_test_can_read_the_diagnostics() {
+    let found = eksmith::testing::diagnostics(Cluster::new("demo", "us-west2", "1.36"));
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &it.rule)), ["bad-region"]);
 }

@@ -25,8 +25,9 @@ settings! {
         version: Option<String>,
         /// Its configuration, merged deeply over eksmith's own.
         configuration: Data,
-        /// A role for its pods. Left out, the storage drivers and the CloudWatch agent get the one
-        /// that they need, and the rest get none.
+        /// A role for its pods. A new one also gets the permissions that the add-on is known to need.
+        /// Left out, the EBS, EFS and FSx drivers, the CloudWatch agent and external-dns get such a
+        /// role, and the rest get none.
         role: Option<Role>,
         /// How its pods get that role. Left out, by Pod Identity; where a Fargate profile takes its
         /// whole namespace, by IRSA.

@@ -92,7 +92,6 @@ impl Assembly {
     }
 
     fn check_graph(&self) -> Result<(), String> {
-        let mut needed_by: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (name, step) in &self.steps {
             if !stays_inside(name) {
                 return Err(format!("`{name}` cannot be the name of a step"));
@@ -101,28 +100,12 @@ impl Assembly {
                 if !self.steps.contains_key(need) {
                     return Err(format!("the step `{name}` needs `{need}`, which is not there"));
                 }
-                needed_by.entry(need).or_default().push(name);
             }
         }
-
-        let mut waiting: BTreeMap<&str, usize> =
-            self.steps.iter().map(|(name, step)| (name.as_str(), step.needs.len())).collect();
-        let mut ready: Vec<&str> =
-            waiting.iter().filter(|(_, needs)| **needs == 0).map(|(name, _)| *name).collect();
-        while let Some(done) = ready.pop() {
-            waiting.remove(done);
-            for next in needed_by.remove(done).unwrap_or_default() {
-                let needs = waiting.entry(next).or_default();
-                *needs -= 1;
-                if *needs == 0 {
-                    ready.push(next);
-                }
-            }
-        }
-        if waiting.is_empty() {
+        let stuck = Vec::from_iter(super::stuck(&self.steps));
+        if stuck.is_empty() {
             return Ok(());
         }
-        let stuck: Vec<&str> = waiting.into_keys().collect();
         Err(format!("a cycle keeps these steps from starting: {}", stuck.join(", ")))
     }
 

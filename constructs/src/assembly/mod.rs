@@ -1,6 +1,7 @@
 //! The output of synthesis: a graph of steps, and all that `diff` and `deploy` know.
 
 mod files;
+mod graph;
 mod nodes;
 mod step;
 mod wiring;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lock::Question;
 pub use files::*;
+pub(crate) use graph::stuck;
 pub use nodes::*;
 pub use step::*;
 pub use wiring::*;

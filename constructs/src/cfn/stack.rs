@@ -21,8 +21,13 @@ pub struct Stack {
     pub(crate) published: Vec<(Option<&'static str>, Expr)>,
     pub(crate) needs: Vec<Need>,
     pub(crate) group: Option<Group>,
+    /// What a user's construct did wrong, each as a cause and a fix.
+    pub(crate) faults: Vec<(String, &'static str)>,
     tags: Map<String>,
 }
+
+/// How the name of the stack of a user's own construct starts.
+pub(crate) const CUSTOM_PREFIX: &str = "custom-";
 
 /// A resource that has been added to a stack.
 #[derive(Debug)]
@@ -49,13 +54,21 @@ impl Stack {
             published: Vec::new(),
             needs: Vec::new(),
             group: None,
+            faults: Vec::new(),
             tags,
         }
     }
 
     /// Adds a resource. Changing its logical id later replaces it.
     pub fn add<R: Resource>(&mut self, logical_id: impl Into<String>, resource: R) -> Handle<R> {
-        let mut properties = Data::unsorted(&resource);
+        let (id, mut properties) = (logical_id.into(), Data::unsorted(&resource));
+        if !(1..=255).contains(&id.len()) || !id.bytes().all(|it| it.is_ascii_alphanumeric()) {
+            self.faults.push((format!("`{id}` cannot be a logical id"), "use letters and digits"));
+        }
+        if !(properties.is_null() || properties.is_object()) {
+            let fix = "pass a struct, or `json!({...})`";
+            self.faults.push((format!("the properties of `{id}` are not a map"), fix));
+        }
         if let Some(properties) = properties.as_object_mut() {
             self.tag(properties, resource.tagging());
         }
@@ -63,14 +76,17 @@ impl Stack {
         if properties.as_object().is_some_and(|properties| !properties.is_empty()) {
             entry["Properties"] = properties;
         }
-        let id = logical_id.into();
         self.resources.push((id.clone(), entry));
         Handle::at(&self.name, &id)
     }
 
-    /// Makes `later` wait for `earlier`, where it uses none of that one's values.
+    /// Makes `later`, which is in this stack, wait for `earlier`, where it uses none of that one's
+    /// values.
     pub fn order<A, B>(&mut self, earlier: &Handle<A>, later: &Handle<B>) {
-        if earlier.stack != self.name {
+        if later.stack != self.name {
+            let fix = "call `order` on the stack that holds it";
+            self.faults.push((format!("`{}` is in another stack", later.id), fix));
+        } else if earlier.stack != self.name {
             self.needs.push(Need::Step(earlier.stack.clone()));
         } else if let Some((_, entry)) = self.resources.iter_mut().rfind(|(id, _)| *id == later.id)
         {
@@ -79,6 +95,10 @@ impl Stack {
                 None => entry["DependsOn"] = json!([earlier.id]),
             }
         }
+    }
+
+    pub(crate) fn is_custom(&self) -> bool {
+        self.name.starts_with(CUSTOM_PREFIX)
     }
 
     /// Tags every resource that is added from now on.

@@ -35,7 +35,7 @@ settings! {
         /// The VPC. Left out, a new one with three zones and one NAT gateway.
         #[serde(default)]
         network: Network,
-        /// The control plane's own settings.
+        /// The control plane's own settings. Left out, each is at its default.
         #[serde(default)]
         control_plane: ControlPlane,
         /// Who else may use the Kubernetes API, besides the cluster's creator.
@@ -143,7 +143,8 @@ impl Cluster {
         }
     }
 
-    /// Adds a construct: a built-in one or your own. The order of these calls changes nothing.
+    /// Adds a construct: a built-in one or your own. The order of these calls changes nothing,
+    /// except that a second `Network`, or another part of which a cluster has one, replaces the first.
     pub fn with(mut self, construct: impl Construct + 'static) -> Self {
         construct.join(&mut self);
         self

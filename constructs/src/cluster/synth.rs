@@ -13,11 +13,13 @@ use crate::{
 
 impl Cluster {
     /// Synthesizes with no lock and no files.
+    #[doc(hidden)]
     pub fn synth(&self) -> Synthesis {
         self.synth_with(&Lock::default(), &BTreeMap::new())
     }
 
     /// Synthesizes. This is a pure function: equal arguments give equal bytes.
+    #[doc(hidden)]
     pub fn synth_with(&self, lock: &Lock, files: &dyn Files) -> Synthesis {
         if let Some(locked) = lock.region.as_ref().filter(|locked| **locked != self.region) {
             return self.refuse_lock_of(locked, files);

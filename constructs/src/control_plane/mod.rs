@@ -35,7 +35,8 @@ settings! {
         role_arn: Option<String>,
         /// The ARN of a permissions boundary for the role that is made. Left out, the cluster's.
         permissions_boundary: Option<String>,
-        /// The subnets of its network interfaces. Left out, the private ones.
+        /// The subnets of its network interfaces. Left out, the private ones,
+        /// or the public ones of a VPC that lists no others.
         subnets: Option<Subnets>,
         /// More security groups for those interfaces.
         security_groups: Vec<SecurityGroupId>,

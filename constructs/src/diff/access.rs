@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use ipnet::IpNet;
 
+use wildmatch::WildMatchPattern;
+
 use super::value::Value;
 use super::{Change, Concern, Effect, kinds};
 
@@ -74,13 +76,8 @@ impl Grant {
 
 /// Whether an IAM pattern, in which `*` stands for anything, takes in all that `text` does.
 fn matches(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    let find = |rest: &'_ str| {
-        middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-    };
-    inner.is_some_and(find)
+    // A `?` in `text` is a pattern too, so it is not taken as a wildcard for one character.
+    WildMatchPattern::<'*', '\0'>::new(pattern).matches(text)
 }
 
 fn grants(resource: &Value) -> Vec<Grant> {

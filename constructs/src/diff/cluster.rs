@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use super::properties::Differs;
 use super::resolve::Side;
 use super::value::Value;
-use super::{Change, Comparison, Concern, Effect, kinds};
+use super::{Change, Comparison, Concern, Consent, Effect, kinds};
 use crate::assembly::{Action, Identity};
+use crate::version::{MOST_SKEW, minor};
 use crate::{Diagnostic, Path, addon};
 
 /// The only order in which the authentication mode can change.
 const AUTHENTICATION_MODES: [&str; 3] = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"];
-/// How many minor versions a kubelet may trail the control plane by.
-const MAX_SKEW: u32 = 3;
 const NEW_CLUSTER: &str =
     "put it back, or deploy a new cluster under another name and move to that";
 
@@ -59,6 +58,15 @@ pub(super) fn describe(change: &mut Change, before: &Value, after: &Value) {
             Concern::Deletion,
             "turns Auto Mode off, which ends its nodes and load balancers",
         );
+    }
+    let [mut lost, kept] = [before, after].map(|cluster| {
+        Vec::from_iter(cluster.at("ComputeConfig.NodePools").items().iter().map(Value::to_string))
+    });
+    lost.retain(|pool| !kept.contains(pool));
+    if !lost.is_empty() {
+        let consent = Consent::for_built_in_pools(change, &lost);
+        change.note(Concern::Deletion, &consent.what);
+        change.consent = Some(consent);
     }
 }
 
@@ -128,11 +136,11 @@ impl<'a> Comparison<'a> {
             let (name, version) = (&group.name, &group.version);
             let (problem, fix) = match minor(version) {
                 Some(nodes) if nodes > to => ("lead", format!("give the group at most {new}")),
-                Some(nodes) if to - nodes > MAX_SKEW && to > from => (
+                Some(nodes) if to - nodes > MOST_SKEW && to > from => (
                     "be more than three minor versions behind",
                     format!(
                         "raise the group's version to 1.{} or later, and deploy that first",
-                        to - MAX_SKEW
+                        to - MOST_SKEW
                     ),
                 ),
                 _ => continue,
@@ -241,8 +249,4 @@ fn authentication(cluster: &Value) -> Option<usize> {
         Value::Absent => Some(0),
         mode => AUTHENTICATION_MODES.iter().position(|known| mode.as_str() == Some(known)),
     }
-}
-
-fn minor(version: &str) -> Option<u32> {
-    version.strip_prefix("1.")?.parse().ok()
 }

@@ -78,6 +78,20 @@ pub fn consent(name: &str, step: &Step, id: &str, kind: &str, effect: Effect) ->
 }
 
 impl Consent {
+    /// For a control plane that loses some of Auto Mode's built-in pools.
+    pub(super) fn for_built_in_pools(change: &Change, pools: &[String]) -> Self {
+        let (step, path) = (change.step.clone(), Path::from("autoMode"));
+        let mut names = vec![path.to_string(), format!("{step}/{}", change.id), step];
+        let what = match pools {
+            [only] => {
+                names.push(only.clone());
+                format!("removes the built-in pool {only}")
+            }
+            _ => format!("removes the built-in pools {}", pools.join(" and ")),
+        };
+        Self { id: path.to_string(), what, names, path }
+    }
+
     /// Whether one of the `--allow-delete` values names this: by its step, by `step/LogicalId`,
     /// by its place in the config, or by a group's or pool's own name.
     pub fn is_given(&self, allowed: &[String]) -> bool {

@@ -89,6 +89,8 @@ pub(crate) fn fixed_name(cluster: &Cluster, purpose: &str) -> String {
 pub(crate) struct RolePlan {
     pub role: Role,
     pub trust: Trust,
+    /// Its logical id, if it is in the stack of a user's own construct.
+    pub custom_id: Option<String>,
 }
 
 /// A role that other resources can use.
@@ -127,7 +129,8 @@ impl Scope<'_> {
                 RoleHandle { arn: made.arn(), name: made.reference() }
             }
         };
-        let plan = self.place(RolePlan { role: role.clone(), trust });
+        let custom_id = stack.is_custom().then(|| logical_id.to_owned());
+        let plan = self.place(RolePlan { role: role.clone(), trust, custom_id });
         self.plan.roles.push(plan);
         handle
     }

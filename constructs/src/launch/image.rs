@@ -17,11 +17,11 @@ settings! {
         variant: Option<Variant>,
         /// A release, such as `1.64.0` or `v20260714`. Left out, the latest when it is locked.
         version: Option<String>,
-        /// An image's id, instead of a variant and a version.
+        /// An image's id, instead of a variant and a version. Left out, AWS's image is used.
         id: Option<String>,
         /// Several ids, of which a pool's nodes each take the one for their architecture.
         ids: Vec<String>,
-        /// An SSM parameter of your own that holds an image's id.
+        /// An SSM parameter of your own that holds an image's id. Left out, AWS's is used.
         ssm_parameter: Option<String>,
     }
 }

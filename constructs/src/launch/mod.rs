@@ -29,7 +29,8 @@ settings! {
         /// Elastic Fabric Adapters, in one zone and with their own security group. Left out, none.
         efa: Switch<Efa>,
         /// A new cluster placement group, or an existing one's name. Left out, a new one is made
-        /// with EFA unless there is a reservation, whose instances may not all fit in it.
+        /// with EFA, unless a type cannot be in one, or there is a reservation, whose instances may
+        /// not all fit in it.
         placement_group: Option<PlacementGroup>,
         /// ENA Express on the interfaces that the instance is launched with. Left out, it is off.
         ena_express: Switch<EnaExpress>,
@@ -43,7 +44,8 @@ settings! {
         open_reservations: Option<bool>,
         /// The disk that holds images and pod data. Left out, 100 GiB of encrypted gp3.
         volume: Volume,
-        /// The size of Bottlerocket's other disk, which holds the OS. Left out, the image's.
+        /// The size of Bottlerocket's other disk, which holds the OS. Left out, the image's; in a pool,
+        /// 4 GiB.
         os_volume_size: Option<Gib>,
         /// More disks, each with its `device`. They are attached, not formatted.
         extra_volumes: Vec<Volume>,
@@ -58,7 +60,8 @@ settings! {
         cpu_credits: Option<CpuCredits>,
         /// Lets a group's instances run a Nitro Enclave. Left out, they cannot.
         enclave: bool,
-        /// The most pods on a node. Left out, as many as it has addresses for.
+        /// The most pods on a node. Left out, as many as it has addresses for; with EFA or IPv6, at
+        /// most the 110 or 250 that EKS recommends.
         max_pods: Option<u32>,
         /// Fields of the `KubeletConfiguration`.
         kubelet: Data,
@@ -68,6 +71,7 @@ settings! {
         /// Bottlerocket has no shell.
         scripts: Vec<String>,
         /// The whole user data of the `custom` family: text, or a list of text and references.
+        /// Left out, such an image gets none.
         user_data: Option<Text>,
         /// Security groups besides the cluster's.
         security_groups: Vec<SecurityGroupId>,
@@ -77,6 +81,7 @@ settings! {
         ssh: Option<Ssh>,
         /// A launch template for a managed group to use instead of these settings, of which only
         /// `image` still counts: its family says what EKS adds, and `custom` says nothing.
+        /// Left out, eksmith makes one.
         existing: Option<ExistingTemplate>,
     }
 }
@@ -102,9 +107,9 @@ settings! {
     optional struct Ssh {
         /// A public key to make a key pair from. Left out, `keyName` names the key.
         public_key: Option<String>,
-        /// The ranges that may connect.
+        /// The ranges that may connect. Left out, none.
         cidrs: Vec<String>,
-        /// The security groups that may connect.
+        /// The security groups that may connect. Left out, none.
         security_groups: Vec<SecurityGroupId>,
     }
 }

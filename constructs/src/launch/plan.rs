@@ -7,8 +7,8 @@ use super::{
 use crate::catalogue::{Accelerator, InstanceType};
 use crate::lock::{ReservationFact, ReservationQuery};
 use crate::network::Subnet;
-use crate::scope::Scope;
-use crate::{IpFamily, Subnets};
+use crate::scope::{Facts, Scope};
+use crate::{IpFamily, Path, Subnets};
 
 /// What a group or pool asks for.
 pub(crate) struct Request<'a> {
@@ -121,7 +121,11 @@ impl LaunchPlan {
         };
         placement::place(&mut plan, request, scope);
         if named.is_empty() {
+            let candidates = plan.machines.len();
             plan.drop_machines_not_offered();
+            if request.is_group && !plan.zones_are_guessed {
+                plan.keep_first_machines(candidates, &asker, &mut scope.facts);
+            }
         }
         plan
     }
@@ -132,6 +136,17 @@ impl LaunchPlan {
         if self.machines.iter().any(is_offered) {
             self.machines =
                 self.machines.iter().filter(|machine| is_offered(machine)).cloned().collect();
+        }
+    }
+
+    /// Types are create-only, so one that its zones offer only since is not added.
+    fn keep_first_machines(&mut self, candidates: usize, owner: &Path, facts: &mut Facts<'_>) {
+        let (before, offered) = (facts.selection(owner), self.type_names());
+        if !before.is_empty() && before.iter().all(|name| offered.contains(name)) {
+            self.machines.retain(|machine| before.contains(&machine.name));
+        }
+        if self.machines.len() < candidates {
+            facts.select(owner, &self.type_names());
         }
     }
 

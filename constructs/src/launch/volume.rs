@@ -23,7 +23,7 @@ settings! {
         kms_key: Option<KeyArn>,
         /// A snapshot to start from. Left out, the image's, or an empty disk.
         snapshot: Option<String>,
-        /// Its device name. An extra volume needs one; otherwise it follows the image.
+        /// Its device name. An extra volume needs one. Left out, it follows the image.
         device: Option<String>,
     }
 }
@@ -111,13 +111,24 @@ impl LaunchTemplate {
                 size: self.os_volume_size.map(|size| size.0),
                 ..os.disk(DiskRole::Os, "/dev/xvda")
             };
-            vec![os, self.volume.disk(DiskRole::Pods, "/dev/xvdb")]
+            vec![os, self.volume.disk(DiskRole::Pods, family.pod_device())]
         } else {
-            let usual = if family.is_windows() { "/dev/sda1" } else { "/dev/xvda" };
+            let usual = family.pod_device();
             let own = image.filter(|image| image.is_own).and_then(|image| image.fact.as_ref());
             vec![self.volume.disk(DiskRole::Pods, own.map_or(usual, |fact| &fact.root_device))]
         };
         disks.extend(self.extra_volumes.iter().map(|volume| volume.disk(DiskRole::Extra, "")));
         disks
+    }
+}
+
+impl Family {
+    /// The device on which its published images keep pods and their images.
+    pub(crate) fn pod_device(self) -> &'static str {
+        match self {
+            Self::Bottlerocket => "/dev/xvdb",
+            _ if self.is_windows() => "/dev/sda1",
+            _ => "/dev/xvda",
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::direct_api;
-use crate::assembly::{CLUSTER_STEP, Step};
+use crate::assembly::{self, CLUSTER_STEP, Step};
 use crate::compute::Compute;
 use crate::diagnostic::nearest;
-use crate::scope::{Draft, Need, Scope};
+use crate::scope::{Draft, Need, Plan, Scope};
 use crate::{Diagnostic, Path, addon};
 
 /// The config's sections whose entries a `needs` list can name.
@@ -31,7 +31,7 @@ pub(super) fn resolve(
     let first_compute: Vec<String> =
         Compute::first(scope).and_then(|compute| compute.step()).into_iter().collect();
     let platform = platform(scope, drafts, &first_compute);
-    let owners = owners(drafts);
+    let owners = owners(drafts, &scope.plan);
 
     let mut edges = BTreeMap::new();
     for (name, draft) in drafts {
@@ -97,11 +97,16 @@ fn platform(
 }
 
 /// The steps of each construct, those of the constructs inside it included.
-fn owners(drafts: &BTreeMap<String, Draft>) -> BTreeMap<&Path, Vec<String>> {
-    let mut owners: BTreeMap<&Path, Vec<String>> = BTreeMap::new();
-    for (name, draft) in drafts {
-        for path in &draft.lineage.0 {
-            owners.entry(path).or_default().push(name.clone());
+fn owners(drafts: &BTreeMap<String, Draft>, plan: &Plan) -> BTreeMap<Path, Vec<String>> {
+    // These share one stack among all of their kind.
+    let sharing = (plan.fargate_profiles.iter().map(|it| ("fargate", &it.lineage)))
+        .chain(plan.access.iter().map(|it| ("access", &it.lineage)))
+        .chain(plan.identity_providers.iter().map(|it| ("identity", &it.lineage)));
+    let own = drafts.iter().map(|(name, draft)| (name.as_str(), &draft.lineage));
+    let mut owners: BTreeMap<Path, Vec<String>> = BTreeMap::new();
+    for (step, lineage) in own.chain(sharing) {
+        for path in &lineage.0 {
+            owners.entry(path.clone()).or_default().push(step.to_owned());
         }
     }
     owners
@@ -110,7 +115,7 @@ fn owners(drafts: &BTreeMap<String, Draft>) -> BTreeMap<&Path, Vec<String>> {
 /// The steps that a `needs` entry means: a path, a bare name or a step's name. Or else the fix.
 fn find(
     wanted: &str,
-    owners: &BTreeMap<&Path, Vec<String>>,
+    owners: &BTreeMap<Path, Vec<String>>,
     drafts: &BTreeMap<String, Draft>,
     asker: &str,
 ) -> Result<Vec<String>, String> {
@@ -138,28 +143,11 @@ fn find(
     })
 }
 
-/// Reports one cycle, if steps are left once all that can run have been taken away.
+/// Reports one cycle, if there is any.
 pub(super) fn refuse_cycles(steps: &BTreeMap<String, Step>, problems: &mut Vec<Diagnostic>) {
-    let mut waiting: BTreeMap<&str, usize> =
-        steps.iter().map(|(name, step)| (name.as_str(), step.needs.len())).collect();
-    let mut followers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (name, step) in steps {
-        step.needs.iter().for_each(|need| followers.entry(need).or_default().push(name));
-    }
-    let mut ready: Vec<&str> =
-        waiting.iter().filter(|(_, needs)| **needs == 0).map(|(name, _)| *name).collect();
-    while let Some(done) = ready.pop() {
-        waiting.remove(done);
-        for follower in followers.remove(done).unwrap_or_default() {
-            if let Some(needs) = waiting.get_mut(follower) {
-                *needs -= 1;
-                ready.extend((*needs == 0).then_some(follower));
-            }
-        }
-    }
-
+    let waiting = assembly::stuck(steps);
     let (mut trail, mut seen) = (Vec::new(), BTreeSet::new());
-    let mut next = waiting.keys().next().copied();
+    let mut next = waiting.first().copied();
     while let Some(name) = next {
         if !seen.insert(name) {
             let cycle: Vec<&str> =
@@ -174,6 +162,6 @@ pub(super) fn refuse_cycles(steps: &BTreeMap<String, Step>, problems: &mut Vec<D
             ));
         }
         trail.push(name);
-        next = steps[name].needs.iter().map(String::as_str).find(|need| waiting.contains_key(need));
+        next = steps[name].needs.iter().map(String::as_str).find(|need| waiting.contains(need));
     }
 }

@@ -32,7 +32,7 @@ settings! {
         ip_family: IpFamily,
         /// VPC endpoints for the services that this cluster needs without NAT. Left out, none.
         endpoints: Switch<Endpoints>,
-        /// A VPC to use instead of a new one. It is never changed.
+        /// A VPC to use instead of a new one. It is never changed. Left out, one is made.
         existing: Option<ExistingVpc>,
     }
 }

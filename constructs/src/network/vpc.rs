@@ -38,7 +38,7 @@ pub(super) fn build(network: &Network, scope: &mut Scope<'_>) {
     }
     let stack = builder.stack;
     if is_sealed {
-        scope.export("network.publicSubnetIds", [""; 0]);
+        scope.exports.insert("network.publicSubnetIds".to_owned(), serde_json::json!([]));
     }
     scope.add_stack(stack);
 }

@@ -32,7 +32,8 @@ settings! {
         /// Its instance types, the preferred one first. Left out, a few general-purpose ones of the
         /// architecture, less those that its zones lack.
         instance_types: Vec<String>,
-        /// Describes the types instead of naming them. The lock keeps those first chosen.
+        /// Describes the types instead of naming them. The lock keeps those first chosen. Left out,
+        /// `instanceTypes` decides.
         instance_selector: Option<InstanceSelector>,
         /// Its architecture. Left out, that of its types or its image, or else amd64.
         arch: Option<Arch>,
@@ -41,18 +42,20 @@ settings! {
         /// A fixed number of nodes; or `{min, max, initial}`, within which an autoscaler's size is
         /// left alone. Left out, 2.
         size: Size,
-        /// How outdated nodes are replaced.
+        /// How outdated nodes are replaced. Left out, one at a time, each after its successor is Ready.
         update: Update,
         /// Whether `deploy` waits until its nodes are Ready. Left out, it does.
         wait: Option<bool>,
         /// How its instances are bought. Left out, on demand.
         capacity: Capacity,
         /// How a self-managed spot group mixes in on-demand instances, and picks its spot pools.
+        /// Left out, all are spot, chosen by price and capacity.
         spot: Option<Spot>,
         /// Its zones. Left out, all that offer its types; with EFA or a reservation, the one that
         /// fits.
         zones: Vec<String>,
-        /// Its subnets: `private`, `public`, or a list of ids. Left out, the private ones.
+        /// Its subnets: `private`, `public`, or a list of ids. Left out, the private ones,
+        /// or the public ones of a VPC that lists no others.
         subnets: Option<Subnets>,
         /// Labels for its nodes.
         labels: Map<String>,
@@ -88,7 +91,7 @@ settings! {
         strategy: Option<UpdateStrategy>,
         /// How many nodes go at once. Left out, 1.
         max_unavailable: Option<u32>,
-        /// The same, as a share of the group.
+        /// The same, as a share of the group. Left out, `maxUnavailable` decides.
         max_unavailable_percentage: Option<u32>,
         /// How long one self-managed node's drain may take. Left out, 15 minutes, as with EKS.
         drain_timeout: Option<Duration>,

@@ -2,15 +2,15 @@ use crate::cfn::eks;
 use crate::settings::{choices, settings};
 
 settings! {
-    /// When EKS replaces a managed group's unhealthy nodes. What is left out, EKS decides.
+    /// When EKS replaces a managed group's unhealthy nodes.
     optional struct Repair {
-        /// Repairs stop while more nodes than this are unhealthy.
+        /// Repairs stop while more nodes than this are unhealthy. Left out, EKS decides.
         max_unhealthy: Option<u32>,
-        /// The same, as a share of the group.
+        /// The same, as a share of the group. Left out, EKS decides.
         max_unhealthy_percentage: Option<u32>,
-        /// The most nodes that are repaired at once.
+        /// The most nodes that are repaired at once. Left out, EKS decides.
         max_parallel: Option<u32>,
-        /// The same, as a share of the unhealthy ones.
+        /// The same, as a share of the unhealthy ones. Left out, EKS decides.
         max_parallel_percentage: Option<u32>,
         /// What is done about particular faults.
         overrides: Vec<RepairOverride>,

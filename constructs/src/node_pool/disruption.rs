@@ -20,7 +20,7 @@ settings! {
         nodes: String,
         /// When it starts to apply, in cron's form and in UTC. Left out, it always applies.
         schedule: Option<String>,
-        /// How long it then applies, in hours and minutes.
+        /// How long it then applies, in hours and minutes. Left out, there is no `schedule`.
         duration: Option<Duration>,
         /// The reasons that it applies to. Left out, all.
         #[serde(default)]

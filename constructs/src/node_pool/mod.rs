@@ -26,7 +26,7 @@ settings! {
     struct NodePool {
         #[serde(skip)]
         name: String,
-        /// Who launches its nodes. It is needed only when both are on.
+        /// Who launches its nodes. It is needed when both are on. Left out, the one that is.
         #[serde(rename = "type")]
         kind: Option<PoolType>,
         /// Its instance types. Left out, any that meet the other settings.
@@ -37,7 +37,8 @@ settings! {
         capacity: Vec<Capacity>,
         /// Its zones. Left out, all; with EFA or a reservation, the one that fits.
         zones: Vec<String>,
-        /// Its subnets: `private`, `public`, or a list of ids. Left out, the private ones.
+        /// Its subnets: `private`, `public`, or a list of ids. Left out, the private ones,
+        /// or the public ones of a VPC that lists no others.
         subnets: Option<Subnets>,
         /// More that its nodes must meet, as Karpenter writes it.
         requirements: Vec<Requirement>,

@@ -98,7 +98,11 @@ impl<'a> Subject<'a> {
         let own = owners.filter_map(|(path, role)| Some((role?, path)));
         let all =
             own.map(|(role, path)| (path.join("role"), role)).chain(shared.into_iter().flatten());
-        all.filter(|(_, role)| **role != Role::default()).collect()
+        let custom = plan
+            .roles
+            .iter()
+            .filter_map(|it| Some((it.path.key(it.custom_id.as_ref()?), &it.role)));
+        all.chain(custom).filter(|(_, role)| **role != Role::default()).collect()
     }
 
     /// Every choice of subnets that the user wrote, with the construct that holds it.
@@ -174,6 +178,13 @@ impl<'a> Subject<'a> {
     /// Whether pods could run anywhere.
     pub(super) fn has_compute(&self) -> bool {
         self.has_instances() || !self.plan.fargate_profiles.is_empty()
+    }
+
+    /// The major and minor version of the cluster's Karpenter, if it has one that can be read.
+    pub(super) fn karpenter_release(&self) -> Option<(u32, u32)> {
+        let version = self.cluster.karpenter.on()?.version.trim_start_matches('v');
+        let [major, minor, _] = super::text::numbers(version.split(['-', '+']).next()?)?;
+        Some((major, minor))
     }
 
     pub(super) fn is_ipv6(&self) -> bool {

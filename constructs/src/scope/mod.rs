@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use serde_json::Value as Json;
 
 use crate::assembly::Action;
-use crate::cfn::Stack;
+use crate::cfn::{CUSTOM_PREFIX, Stack};
 use crate::region::Partition;
 use crate::settings::{Data, Map};
 use crate::{Cluster, ClusterHandle, Diagnostic, Files, Path, names};
@@ -126,11 +126,15 @@ impl<'a> Scope<'a> {
     pub fn stack(&self) -> Stack {
         let path = self.path();
         let name = names::fit(path.as_str(), 63, |c| c.is_ascii_alphanumeric() || c == '-');
-        self.stack_named(format!("custom-{name}"), &format!("the resources of {name}"))
+        self.stack_named(format!("{CUSTOM_PREFIX}{name}"), &format!("the resources of {name}"))
     }
 
     /// Adds a finished stack. One with no resources is left out.
     pub fn add_stack(&mut self, mut stack: Stack) {
+        // The rules judge the config's own `resources`, each at its place.
+        for (cause, fix) in stack.faults.iter().filter(|_| stack.is_custom()) {
+            self.report(Diagnostic::error("bad-stack", self.path(), cause, *fix));
+        }
         if !stack.resources.is_empty() {
             let needs = std::mem::take(&mut stack.needs);
             self.draft(stack.name.clone(), needs, Body::Stack(stack));
@@ -138,9 +142,13 @@ impl<'a> Scope<'a> {
     }
 
     /// Offers a value under a name that `{eksmith.ref: NAME}` and
-    /// [`Value::named`](crate::Value::named) can use.
+    /// [`Value::named`](crate::Value::named) can use. No other value may have that name.
     pub fn export(&mut self, name: impl Into<String>, value: impl serde::Serialize) {
-        self.exports.insert(name.into(), Data::unsorted(value));
+        let (name, value) = (name.into(), Data::unsorted(value));
+        if self.exports.insert(name.clone(), value.clone()).is_some_and(|other| other != value) {
+            let cause = format!("two constructs export a value as `{name}`");
+            self.report(Diagnostic::error("duplicate-name", self.path(), cause, "rename one"));
+        }
     }
 
     /// Reports a problem. Building goes on, so that one run finds them all.

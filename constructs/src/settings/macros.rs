@@ -90,6 +90,13 @@ macro_rules! setter {
             |slot| slot.extend(items.into_iter().map(Into::into))
         );
     };
+    ($docs:tt $field:ident: Map Data) => {
+        $crate::settings::setter!(
+            @method $docs
+            $field(entries: impl IntoIterator<Item = (impl Into<String>, impl serde::Serialize)>)
+            |slot| slot.extend(entries.into_iter().map(|(key, data)| (key.into(), Data::of(data))))
+        );
+    };
     ($docs:tt $field:ident: Map $inner:ident) => {
         $crate::settings::setter!(
             @method $docs

@@ -117,13 +117,30 @@ pub(crate) fn with_holes(values: &[Expr], render: impl Fn(&[String]) -> String) 
 /// `data` as the text that `serialize` makes of it, with its deploy-time values still in place.
 /// Those are put in unescaped, which is safe for the ids, ARNs and URLs that AWS gives.
 pub(crate) fn serialized(mut data: Json, serialize: impl Fn(&Json) -> String) -> Expr {
+    let is_literal = |piece: &Expr| matches!(piece, Expr::Literal(_));
     let mut values = Vec::new();
-    visit_values(&mut data, &mut |_, value| values.push(value));
+    visit_values(&mut data, &mut |_, value| {
+        values.extend(pieces(value).into_iter().filter(|piece| !is_literal(piece)));
+    });
     with_holes(&values, |holes| {
         let (mut data, mut holes) = (data.clone(), holes.iter());
-        visit_values(&mut data, &mut |place, _| *place = holes.next().map(String::as_str).into());
+        visit_values(&mut data, &mut |place, value| {
+            // The literal parts of a join are the user's text, which the serializer must escape.
+            let text = pieces(value).into_iter().map(|piece| match piece {
+                Expr::Literal(text) => text,
+                _ => holes.next().cloned().unwrap_or_default(),
+            });
+            *place = text.collect::<String>().into();
+        });
         serialize(&data)
     })
+}
+
+fn pieces(value: Expr) -> Vec<Expr> {
+    match value {
+        Expr::Join(parts) => parts.into_iter().flat_map(pieces).collect(),
+        single => vec![single],
+    }
 }
 
 fn visit_values(data: &mut Json, visit: &mut impl FnMut(&mut Json, Expr)) {
@@ -138,6 +155,14 @@ fn visit_values(data: &mut Json, visit: &mut impl FnMut(&mut Json, Expr)) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_literal_parts_of_a_join_are_escaped() {
+        let (value, literal) = (Expr::Named("a".to_owned()), |it: &str| Expr::Literal(it.into()));
+        let data = Expr::Join(vec![literal("say \"hi\" "), value.clone()]).to_json();
+        let expected = Expr::Join(vec![literal(r#""say \"hi\" "#), value, literal("\"")]);
+        assert_eq!(serialized(data, Json::to_string), expected);
+    }
 
     #[test]
     fn text_that_looks_like_a_hole_stays_text() {

@@ -165,3 +165,11 @@ fn a_ttl_is_a_danger() {
 fn losing_a_core_add_on_is_said() {
     section("", "addons: {coredns: false}").says(&["removes the add-on coredns"]);
 }
+
+#[test]
+fn losing_a_built_in_pool_needs_consent() {
+    section("autoMode: true", "").needs(&["autoMode"]);
+    let diff = section("autoMode: true", "autoMode: {builtInPools: [system]}");
+    diff.needs(&["autoMode"]).says(&["removes the built-in pool general-purpose"]);
+    assert_eq!(diff.missing_consent(&["general-purpose".to_owned()]), []);
+}

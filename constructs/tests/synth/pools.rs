@@ -203,3 +203,13 @@ fn a_default_yields_to_what_requirements_and_labels_imply() {
     assert_eq!(required(&format!("{{labels: {{{arch}: arm64}}}}"), arch), json!(["arm64"]));
     assert_eq!(required(&format!("{{labels: {{{capacity}: spot}}}}"), capacity), json!(["spot"]));
 }
+
+#[test]
+fn a_static_pool_has_replicas_and_no_placeholder_and_is_waited_for() {
+    let made = synth(&format!("{KARPENTER}nodePools: {{a: {{replicas: 3}}}}"));
+    assert_eq!(made.object("pool-a", "NodePool")["spec"]["replicas"], 3);
+    assert_eq!(made.values("karpenter")["settings"]["featureGates"]["staticCapacity"], true);
+    let Action::Manifests(manifests) = made.action("manifests/pool-a") else { panic!() };
+    assert!(manifests.objects.iter().all(|object| object["kind"] != "Deployment"));
+    assert!(made.orders("manifests/pool-a", "wait/pool-a"));
+}

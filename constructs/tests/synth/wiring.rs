@@ -1,6 +1,7 @@
 use eksmith_constructs::assembly::{Action, Input, Output, Part, Substitution};
 use eksmith_constructs::{
-    Cluster, Construct, LaunchTemplate, NodeGroup, Path, RawResource, Scope, SecurityGroupId,
+    Cluster, Construct, LaunchTemplate, NodeGroup, Path, RawResource, Role, Scope, SecurityGroupId,
+    Statement, Trust,
 };
 use serde_json::json;
 
@@ -119,4 +120,37 @@ fn the_order_of_constructs_changes_nothing_and_a_name_is_used_once() {
     };
     assert_eq!(with(["a", "b"]).assembly.unwrap(), with(["b", "a"]).assembly.unwrap());
     assert!(with(["a", "a"]).diagnostics.iter().any(|found| found.rule == "duplicate-name"));
+}
+
+#[test]
+fn what_a_construct_does_wrong_is_reported() {
+    #[derive(Debug)]
+    struct Careless;
+    impl Construct for Careless {
+        fn path(&self) -> Path {
+            "careless".into()
+        }
+
+        fn build(&self, scope: &mut Scope<'_>) {
+            let mut stack = scope.stack();
+            stack.add("my-queue", RawResource::new("AWS::SQS::Queue", json!({})));
+            stack.add("Bucket", RawResource::new("AWS::S3::Bucket", "{}"));
+            let role = Role::new().statement(Statement::allow(["s3:GetObject"]));
+            scope.add_role(&mut stack, "Role", &role, Trust::service("ec2.amazonaws.com"));
+            scope.add_stack(stack);
+            scope.export("cluster.name", "another");
+        }
+    }
+    let found = Cluster::new("demo", "us-west-2", "1.36").with(Careless).synth().diagnostics;
+    let rules = Vec::from_iter(found.iter().map(|it| it.rule.as_str()));
+    assert_eq!(rules, ["bad-stack", "bad-stack", "role-statement", "duplicate-name"], "{found:#?}");
+}
+
+#[test]
+fn a_fargate_profile_can_be_waited_for() {
+    let made = synth(
+        "nodeGroups: {web: {}}\nfargateProfiles: {jobs: {selectors: [{namespace: jobs}]}}\n\
+         charts: {a: {chart: 'oci://example.com/a', needs: [fargateProfiles.jobs]}}",
+    );
+    assert!(made.orders("fargate", "charts/a"));
 }

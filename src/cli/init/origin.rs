@@ -18,11 +18,10 @@ impl Origin {
     /// Where this binary came from, so that the project synthesizes as the binary does.
     pub fn of_this_build() -> Self {
         let sources = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let repository = env!("CARGO_PKG_REPOSITORY");
         if sources.ancestors().any(|folder| folder.ends_with("registry/src")) {
             Self::Registry
-        } else if !repository.is_empty() {
-            Self::Git(repository.to_owned())
+        } else if let Some(url) = installed_from() {
+            Self::Git(url)
         } else if sources.join("Cargo.toml").is_file() {
             Self::Folder(sources.to_owned())
         } else {
@@ -59,5 +58,31 @@ impl Origin {
             Self::Git(url) => Some(format!("--git {url} --version {VERSION}")),
             Self::Folder(_) => None,
         }
+    }
+}
+
+/// The URL of `cargo install --git`, which Cargo notes beside the folder of the binary.
+fn installed_from() -> Option<String> {
+    let notes = std::env::current_exe().ok()?.parent()?.with_file_name(".crates.toml");
+    git_url_in(&std::fs::read_to_string(notes).ok()?)
+}
+
+fn git_url_in(notes: &str) -> Option<String> {
+    let start = format!("\"eksmith {VERSION} (git+");
+    let source = notes.lines().find_map(|line| line.strip_prefix(&start))?;
+    source.split(['?', '#']).next().map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_url_is_read_from_cargos_notes() {
+        let notes =
+            |source: &str| format!("[v1]\n\"eksmith {VERSION} ({source})\" = [\"eksmith\"]\n");
+        let url = git_url_in(&notes("git+https://example.com/eksmith?tag=v1#0123abc"));
+        assert_eq!(url.as_deref(), Some("https://example.com/eksmith"));
+        assert_eq!(git_url_in(&notes("path+file:///src/eksmith")), None);
     }
 }

@@ -7,13 +7,12 @@ mod wait;
 
 use anyhow::{Context, Result};
 use aws_sdk_autoscaling::types::{AutoScalingGroup, Instance};
-use aws_sdk_ec2::types::Filter;
 use aws_sdk_eks::types::Nodegroup;
 use eksmith_constructs::assembly::{GROUP_NAME_OUTPUT, Group};
 
 use super::session::Session;
-use crate::aws::During;
 use crate::aws::stacks::DeployedStack;
+use crate::aws::{During, ec2};
 pub use wait::Census;
 
 /// A deployed node group.
@@ -37,9 +36,7 @@ impl<'a> Nodes<'a> {
         let name = name.with_context(|| {
             format!("the stack {} is {}, and names no group", stack.name, stack.status)
         })?;
-        // A managed group's id is `cluster/name`.
-        let name = name.strip_prefix(&format!("{}/", session.cluster)).unwrap_or(name).to_owned();
-        Ok(Self { session, group, name })
+        Ok(Self { session, group, name: name.clone() })
     }
 
     pub async fn live(&self) -> Result<Live> {
@@ -131,17 +128,13 @@ impl<'a> Nodes<'a> {
         &self,
         group: &AutoScalingGroup,
     ) -> Result<Vec<aws_sdk_ec2::types::Instance>> {
-        let ids: Vec<_> = running(group).map(|instance| id(instance).to_owned()).collect();
-        let mut instances = Vec::new();
-        // A filter takes 200 values, and unlike a list of ids does not fail on an unknown one.
-        for ids in ids.chunks(200) {
-            let filter = Filter::builder().name("instance-id").set_values(Some(ids.into())).build();
+        let ids: Vec<_> = running(group).map(id).collect();
+        let listed = ec2::matching("instance-id", &ids, |filter| {
             let call = self.session.aws.ec2.describe_instances().filters(filter);
-            let listed = call.into_paginator().items().send().try_collect().await;
-            let reservations = listed.during("ec2:DescribeInstances")?.into_iter();
-            instances.extend(reservations.flat_map(|r| r.instances.unwrap_or_default()));
-        }
-        Ok(instances)
+            call.into_paginator().items().send().try_collect()
+        });
+        let reservations = listed.await.during("ec2:DescribeInstances")?.into_iter();
+        Ok(reservations.flat_map(|it| it.instances.unwrap_or_default()).collect())
     }
 }
 

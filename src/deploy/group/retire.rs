@@ -70,7 +70,7 @@ impl Nodes<'_> {
         if going.is_empty() {
             return Ok(Vec::new());
         }
-        let nodes = nodes::list(self.session.kube().await?, "").await?;
+        let nodes = nodes::list(self.session.kube().await?).await?;
         let mut zones: Vec<_> = staying.iter().map(|it| it.availability_zone()).collect();
         let mut members = Vec::new();
         for instance in going {

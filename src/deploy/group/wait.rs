@@ -42,7 +42,7 @@ impl Session {
     async fn count(&self, cursor: &mut Cursor) -> Result<Arc<Count>> {
         let fetch = async {
             let asked = Vec::from_iter(self.census.watched.borrow().clone());
-            let nodes = nodes::list(self.kube().await?, "");
+            let nodes = nodes::list(self.kube().await?);
             let (groups, nodes) = tokio::try_join!(scaling_groups(self, asked.clone()), nodes)?;
             Ok(Count { asked, groups, nodes })
         };

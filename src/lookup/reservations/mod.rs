@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use aws_sdk_ec2::types::{CapacityReservation, CapacityReservationType};
-use eksmith_constructs::assembly::CLUSTER_TAG;
+use eksmith_constructs::assembly::{CLUSTER_TAG, GROUP_TAG};
 use eksmith_constructs::lock::{Lock, Question, ReservationFact, ReservationQuery};
 use eksmith_constructs::{Path, Synthesis};
 
@@ -14,7 +14,6 @@ use super::answer::Answers;
 use crate::aws::{Aws, During, ec2};
 use choose::{Ledger, Reservation};
 
-const GROUP_TAG: &str = "eksmith:node-group";
 /// Until a capacity block starts, its counts are zero and only this tag holds its size.
 const PROMISED_TAG: &str = "aws:ec2capacityreservation:incrementalRequestedQuantity";
 

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Bed, changed, list, text};
-use crate::support::Run;
+use crate::support::{Project, Run};
 
 #[test]
 fn a_cluster_on_another_endpoint_is_made_changed_and_destroyed() {
@@ -60,7 +60,8 @@ access:
     bed.edit(&direct, "creatorAdmin: true");
     bed.deploy().fails().says("directApi");
     assert_eq!(bed.writes(), [""; 0]);
-    bed.edit("creatorAdmin: true", &direct);
-    bed.project.eksmith(&["destroy", "--yes"]).succeeds();
+    let nowhere = Project::empty().with_env(&bed.sandbox.env);
+    let by_name = ["destroy", "--yes", "--name", "demo", "--region", "us-west-2"];
+    nowhere.eksmith(&by_name).args(["--eks-header", "x-key=hunter2"]).succeeds();
     assert_eq!(bed.sandbox.get("/inventory"), before);
 }

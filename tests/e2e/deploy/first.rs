@@ -137,8 +137,7 @@ fn nodes_that_do_not_join_are_explained_and_so_is_an_endpoint_out_of_reach() {
     bed.edit(&expects("ami-00000000000000000"), &expects(text(&running["image"])));
 
     bed.append("controlPlane: {endpoint: {public: false}}");
-    // A connection that is open when the endpoint closes may outlive that.
-    bed.deploy().args(["--only", "cluster"]).succeeds();
+    bed.sandbox.post("/settings", json!({"privateEndpointsReachable": false}));
     bed.deploy().fails().says("these steps remain").says("wait/nodes-good").says("VPC");
     bed.sandbox.post("/settings", json!({"privateEndpointsReachable": true}));
     bed.deploy().succeeds();

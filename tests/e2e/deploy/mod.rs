@@ -1,6 +1,7 @@
 //! `deploy` and `roll`.
 
 mod access;
+mod consent;
 mod direct_api;
 mod faults;
 mod first;
@@ -164,7 +165,7 @@ impl Bed {
 
 /// The steps of a deploy that changed something, as `step outcome`, by name.
 #[track_caller]
-fn changed(deploy: &Finished) -> Vec<String> {
+pub fn changed(deploy: &Finished) -> Vec<String> {
     let steps = list(deploy.json()["steps"].take());
     let steps = steps.iter().filter(|it| it["outcome"] != "unchanged" && it["outcome"] != "done");
     let mut lines: Vec<_> =

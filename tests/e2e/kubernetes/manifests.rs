@@ -177,3 +177,23 @@ fn a_step_may_be_larger_than_one_secret() {
     assert_eq!(parts().stdout.lines().count(), 1);
     assert!(cluster.has("configmap/large-0") && !cluster.has("configmap/large-3"));
 }
+
+#[test]
+fn broken_connections_lose_nothing_and_touch_nothing_else() {
+    let cluster = Cluster::new();
+    let maps = |names: std::ops::Range<u32>| {
+        let map = |n| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: m{n}}}}}");
+        format!("manifests: {{a: {{objects: [{}]}}}}", Vec::from_iter(names.map(map)).join(", "))
+    };
+    cluster.deploy("").succeeds();
+    cluster.sandbox.post("/faults", serde_json::json!({"seed": 3, "cutKubernetes": 0.03}));
+    for (names, outcome) in [(0..20, "manifests/a created"), (10..30, "manifests/a updated")] {
+        let deploy = cluster.deploy(&maps(names)).args(["--output", "json"]).succeeds();
+        assert_eq!(crate::deploy::changed(&deploy)[0], outcome);
+    }
+    cluster.sandbox.post("/faults", serde_json::json!({}));
+    let names = cluster.run("kubectl get configmaps -o name").stdout;
+    let ours = Vec::from_iter(names.lines().filter_map(|it| it.strip_prefix("configmap/m")));
+    assert_eq!(ours, Vec::from_iter((10..30).map(|n| n.to_string())));
+    cluster.assert_settled();
+}

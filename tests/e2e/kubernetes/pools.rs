@@ -1,6 +1,7 @@
 use serde_json::Value as Json;
 
 use super::{Cluster, eventually};
+use crate::deploy::changed;
 use crate::support::Run;
 
 const KARPENTER: &str = "karpenter: {version: 1.14.1}\n";
@@ -14,14 +15,19 @@ fn pool_instances(cluster: &Cluster) -> usize {
 #[test]
 fn a_pool_goes_with_its_nodes_and_its_class_and_then_karpenter_may() {
     let cluster = Cluster::new();
-    let pools = format!("{KARPENTER}nodePools: {{kept: {{}}, batch: {{minNodes: 2}}}}");
-    cluster.deploy(&pools).succeeds();
-    assert_eq!(pool_instances(&cluster), 2);
+    let fewer = format!("{KARPENTER}nodePools: {{kept: {{}}}}");
+    cluster.deploy(&fewer).succeeds();
     let kept = cluster.get("nodepool/kept")["metadata"].clone();
 
-    let fewer = format!("{KARPENTER}nodePools: {{kept: {{}}}}");
+    let pools = format!("{KARPENTER}nodePools: {{kept: {{}}, batch: {{minNodes: 2}}}}");
+    let added = cluster.deploy(&pools).args(["--output", "json"]).succeeds();
+    assert_eq!(changed(&added), ["manifests/pool-batch created"]);
+    assert_eq!(pool_instances(&cluster), 2);
+
     cluster.deploy(&fewer).fails().says("--allow-delete");
-    cluster.deploy(&fewer).args(["--allow-delete", "batch"]).succeeds();
+    let removed =
+        cluster.deploy(&fewer).args(["--allow-delete", "batch", "--output", "json"]).succeeds();
+    assert_eq!(changed(&removed), ["manifests/pool-batch deleted"]);
     assert_eq!(pool_instances(&cluster), 0);
     assert!(!cluster.has("nodepool/batch") && !cluster.has("ec2nodeclass/batch"));
     assert_eq!(cluster.get("nodepool/kept")["metadata"]["generation"], kept["generation"]);
@@ -64,6 +70,11 @@ apiVersion: v1
 kind: Service
 metadata: {name: db}
 spec: {type: LoadBalancer, ports: [{port: 5432}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: db}
+spec: {defaultBackend: {service: {name: db, port: {number: 5432}}}}
 ---
 apiVersion: v1
 kind: PersistentVolume

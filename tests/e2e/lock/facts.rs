@@ -42,11 +42,21 @@ fn a_type_newer_than_the_catalogue_is_read_as_the_catalogue_would_read_it() {
 fn a_default_type_that_the_region_lacks_is_dropped() {
     let sandbox = Sandbox::start();
     sandbox.post("instance-types", json!({"name": "t3.large", "like": "t3.large", "zones": []}));
-    let project = with_groups(&sandbox, &["a: {}"]);
+    let project = with_groups(&sandbox, &["a: {}", "b: {}"]);
     lock(&project);
     project.eksmith(&["synth", "--locked"]).succeeds();
     let stack = project.read("eksmith.out/stacks/nodes-a.yaml");
     assert!(stack.contains("m5.large") && !stack.contains("t3.large"), "{stack}");
+
+    // Taking it up now would replace the group, which was not named.
+    sandbox.post(
+        "instance-types",
+        json!({"name": "t3.large", "like": "t3.large", "zones": ["us-west-2a"]}),
+    );
+    project.eksmith(&["lock", "--update", "nodeGroups.b"]).succeeds();
+    project.eksmith(&["synth", "--locked"]).succeeds();
+    assert_eq!(project.read("eksmith.out/stacks/nodes-a.yaml"), stack);
+    assert!(project.read("eksmith.out/stacks/nodes-b.yaml").contains("t3.large"));
 }
 
 #[test]

@@ -166,7 +166,11 @@ def clear_shortages(region: Region, body: Json) -> None:
 @route("POST /settings")
 def change_settings(region: Region, body: Json) -> None:
     for name, value in _keywords(body).items():
-        if name not in ("private_endpoints_reachable", "token_lifetime_seconds"):
+        if name not in (
+            "private_endpoints_reachable",
+            "replace_on_update",
+            "token_lifetime_seconds",
+        ):
             raise KeyError(name)
         setattr(region.cloud, name, value)
 

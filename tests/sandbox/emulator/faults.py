@@ -25,6 +25,7 @@ class Faults:
     server_error: float = 0
     drop: float = 0
     lose_reply: float = 0
+    cut_kubernetes: float = 0
     page_size: int | None = None
     deny: list[str] = field(default_factory=list)
     expired_credentials: bool = False
@@ -36,6 +37,10 @@ class Faults:
 
     def __post_init__(self) -> None:
         self._random = random.Random(self.seed)
+
+    def cuts_kubernetes(self) -> bool:
+        """Decides whether a connection to a cluster breaks before its next bytes pass."""
+        return self.cut_kubernetes > 0 and self._random.random() < self.cut_kubernetes
 
     def choose(self, action: str, is_write: bool) -> Fault | None:
         """Decides the fate of one request for an IAM action such as `ec2:DescribeImages`."""

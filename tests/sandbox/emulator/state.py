@@ -58,6 +58,7 @@ class Cloud:
     added_instance_types: dict[str, Json] = field(default_factory=dict)
     added_addon_versions: dict[str, list[str]] = field(default_factory=dict)
     private_endpoints_reachable: bool = True
+    replace_on_update: list[str] = field(default_factory=list)
     token_lifetime_seconds: float = 15 * 60
 
     def region(self, name: str) -> "Region":

@@ -3,6 +3,7 @@
 mod bad_allow;
 mod bad_patch;
 mod bad_reference;
+mod bad_stack;
 mod dependency_cycle;
 mod duplicate_name;
 mod lock_region;
@@ -20,6 +21,7 @@ pub(super) const TOPIC: Topic = Topic {
         unknown_need::RULE,
         dependency_cycle::RULE,
         bad_patch::RULE,
+        bad_stack::RULE,
         unreadable_file::RULE,
         bad_allow::RULE,
     ],

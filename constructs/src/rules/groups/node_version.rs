@@ -1,4 +1,5 @@
 use crate::rules::prelude::*;
+use crate::version::MOST_SKEW;
 
 pub(super) const RULE: Rule = rule! {
     /// The version of a group or pool is too far from the control plane's.
@@ -22,8 +23,6 @@ pub(super) const RULE: Rule = rule! {
     fires: ["group.version: '1.32'", "pool.version: '1.37'", "group.version: 1.36.2",],
     passes: ["group.version: '1.33'",],
 };
-
-const MOST_SKEW: u32 = 3;
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let Some(newest) = text::minor(&subject.cluster.version) else { return };

@@ -57,14 +57,12 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             };
             found.add(path.join("device"), cause, "name a free one, such as `/dev/xvdf`");
         }
-        let usual = match nodes.family() {
-            Family::Bottlerocket => "/dev/xvdb",
-            family if family.is_windows() => "/dev/sda1",
-            _ => "/dev/xvda",
-        };
+        let usual = nodes.family().pod_device();
         let is_published = nodes.images.first().is_some_and(|image| !image.is_own);
         let own = nodes.template.volume.device.as_deref().filter(|_| is_published);
-        if own.is_some_and(|it| !usual.ends_with(it)) && taken.len() == disks.len() {
+        if own.is_some_and(|it| usual != it && usual != format!("/dev/{it}"))
+            && taken.len() == disks.len()
+        {
             let cause =
                 format!("this image keeps pods on {usual}, which these settings would miss");
             let fix = "remove `device`; a further disk goes in `extraVolumes`";

@@ -36,7 +36,7 @@ pub(super) const RULE: Rule = rule! {
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let Some((1, minor)) = super::release(subject) else { return };
+    let Some((1, minor)) = subject.karpenter_release() else { return };
     for nodes in subject.nodes().filter(|nodes| nodes.target == Target::Karpenter) {
         let Some(plan) = nodes.pool else { continue };
         let pool = &plan.pool;

@@ -37,7 +37,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let (typed, kubernetes) = (&karpenter.version, &subject.cluster.version);
     let minor = text::minor(kubernetes).unwrap_or_default();
     let oldest = OLDEST.iter().find(|(since, _)| minor >= *since).map_or(0, |(_, oldest)| *oldest);
-    let (cause, fix) = match super::release(subject) {
+    let (cause, fix) = match subject.karpenter_release() {
         None => (
             format!("`{typed}` is not a version"),
             "write all three numbers, as in `1.14.1`".into(),

@@ -15,7 +15,7 @@ mod requirement_values;
 mod standing_efa;
 mod static_pool;
 
-use super::{Subject, Topic, text};
+use super::Topic;
 
 pub(super) const TOPIC: Topic = Topic {
     title: "Karpenter, Auto Mode and pools",
@@ -36,10 +36,3 @@ pub(super) const TOPIC: Topic = Topic {
         node_class::RULE,
     ],
 };
-
-/// The major and minor version of the cluster's Karpenter, if it has one that can be read.
-fn release(subject: &Subject<'_>) -> Option<(u32, u32)> {
-    let version = subject.cluster.karpenter.on()?.version.trim_start_matches('v');
-    let [major, minor, _] = text::numbers(version.split(['-', '+']).next()?)?;
-    Some((major, minor))
-}

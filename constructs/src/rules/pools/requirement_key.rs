@@ -76,7 +76,7 @@ const KARPENTER_KEYS: [&str; 29] = [
 ];
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let knows_all = super::release(subject).is_some_and(|release| release <= KNOWN_RELEASE);
+    let knows_all = subject.karpenter_release().is_some_and(|release| release <= KNOWN_RELEASE);
     for nodes in subject.nodes() {
         let requirements = nodes.pool.into_iter().flat_map(|plan| &plan.pool.requirements);
         for (index, requirement) in requirements.enumerate() {

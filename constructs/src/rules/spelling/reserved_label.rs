@@ -59,9 +59,8 @@ const NOT_ON_ITSELF: &str = "a kubelet may not set this label on itself";
 const FIX: &str = "use a key in a domain of your own, or in `node.kubernetes.io`";
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let version = subject.cluster.karpenter.on().map(|it| it.version.trim_start_matches('v'));
     // Later releases set the labels that a kubelet may not.
-    let is_strict = version.and_then(text::numbers).is_some_and(|version| version < [1, 9, 0]);
+    let is_strict = subject.karpenter_release().is_some_and(|release| release < (1, 9));
     for nodes in subject.nodes() {
         for key in nodes.labels.keys() {
             let cause = match nodes.group {

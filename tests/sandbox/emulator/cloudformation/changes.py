@@ -111,6 +111,9 @@ class Preview:
         needs = {(item["Target"]["RequiresRecreation"], item["Evaluation"]) for item in details}
         replacement = "False" if all(need == "Never" for need, _ in needs) else "Conditional"
         replacement = "True" if ("Always", "Static") in needs else replacement
+        replacement = (
+            "True" if current.type in self._region.cloud.replace_on_update else replacement
+        )
         policy = definition.get("UpdateReplacePolicy", "Delete")
         self._add(
             current,

@@ -16,6 +16,7 @@ from emulator.errors import AwsError, invalid_parameter
 from emulator.identity import caller
 from emulator.kubernetes import fargate, simulation, webhooks
 from emulator.kubernetes.control_plane import ControlPlane
+from emulator.kubernetes.relay import Network
 from emulator.operations import operation
 from emulator.state import Region
 from emulator.timing import sleep_until
@@ -118,7 +119,10 @@ def _start(region: Region, cluster: Cluster, key: str) -> None:
 
     try:
         cluster.plane.start(
-            cluster.service_cidr, issuer, partial(webhooks.respond, region, cluster), is_reachable
+            cluster.service_cidr,
+            issuer,
+            partial(webhooks.respond, region, cluster),
+            Network(is_reachable, lambda: region.cloud.faults.cuts_kubernetes()),
         )
         fargate.register_webhook(cluster)
         addons.install_bootstrap_copies(region, cluster)

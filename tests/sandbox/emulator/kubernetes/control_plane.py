@@ -14,7 +14,7 @@ from emulator.documents import Json
 from emulator.errors import AwsError
 from emulator.kubernetes.authority import Authority
 from emulator.kubernetes.client import Client, Mirror
-from emulator.kubernetes.relay import Relay
+from emulator.kubernetes.relay import Network, Relay
 from emulator.processes import ProcessGroup
 from emulator.wire.http import LOOPBACK, Request, Response, Server
 
@@ -50,7 +50,7 @@ class ControlPlane:
         service_cidr: str,
         issuer: str,
         webhook: Callable[[Request], Response],
-        is_reachable: Callable[[], bool],
+        network: Network,
     ) -> None:
         processes = ProcessGroup(self._folder)
         self._cleanup.callback(processes.close)
@@ -97,7 +97,7 @@ class ControlPlane:
             raise AwsError(
                 "InternalFailure", processes.casualty() or "The controllers are not running."
             )
-        relay = Relay(port, is_reachable)
+        relay = Relay(port, network)
         self._cleanup.callback(relay.stop)
         self.endpoint = relay.url
 

@@ -6,19 +6,27 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
+from typing import NamedTuple
 
 from emulator.wire.http import LOOPBACK
 
 CHUNK_BYTES = 65_536
 
 
+class Network(NamedTuple):
+    """What is asked before any bytes pass."""
+
+    is_reachable: Callable[[], bool]
+    breaks: Callable[[], bool]
+
+
 class Relay(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, target_port: int, is_reachable: Callable[[], bool]) -> None:
+    def __init__(self, target_port: int, network: Network) -> None:
         super().__init__((LOOPBACK, 0), _Connection)
-        self.target_port, self.is_reachable = target_port, is_reachable
+        self.target_port, self.network = target_port, network
         self.url = f"https://{LOOPBACK}:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -42,8 +50,8 @@ class _Connection(BaseRequestHandler):
             while True:
                 for key, _ in selector.select():
                     source, target = key.data
-                    if not (chunk := source.recv(CHUNK_BYTES)):
+                    if not (chunk := source.recv(CHUNK_BYTES)) or self.server.network.breaks():
                         return
                     # An address out of reach does not refuse: it never answers.
-                    if self.server.is_reachable():
+                    if self.server.network.is_reachable():
                         target.sendall(chunk)

@@ -1,0 +1,9 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// A construct of your own adds something to its stack that CloudFormation cannot hold.
+    ///
+    /// A logical id has only letters and digits, a resource's properties are a map, and
+    /// `Stack::order` delays only a resource of the stack that it is called on.
+    Fatal "bad-stack",
+};
