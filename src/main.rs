@@ -21,6 +21,11 @@ mod status;
 
 use std::process::ExitCode;
 
+/// Synthesis is mostly small allocations, at which this is much quicker than the system's.
+#[cfg(feature = "deploy")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::run().unwrap_or_else(|error| failure::report(&error))
 }

@@ -200,7 +200,9 @@ impl Writer {
     }
 
     fn indent(&mut self, width: usize) {
-        self.out.extend(std::iter::repeat_n(' ', width));
+        const SPACES: &str = "                                ";
+        (0..width / SPACES.len()).for_each(|_| self.out.push_str(SPACES));
+        self.out.push_str(&SPACES[..width % SPACES.len()]);
     }
 }
 
@@ -215,8 +217,8 @@ fn suits_plain(text: &str) -> bool {
     };
     starts_as_text
         && !text.ends_with(|c: char| c == ':' || c.is_whitespace())
-        && !text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
-        && !text.contains(needs_escape)
+        && (text.bytes().all(|byte| byte.is_ascii_graphic())
+            || !(text.contains(": ") || text.contains(" #") || text.contains(needs_escape)))
 }
 
 fn suits_literal_block(text: &str) -> bool {

@@ -70,6 +70,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let facts = count(missing.len(), "fact");
         anstream::eprintln!("The lock lacks {facts}, which `eksmith lock` or `deploy` will pin.");
     }
+    // Freeing it piece by piece would take a tenth of the run.
+    std::mem::forget(assembly);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -75,6 +75,7 @@ impl Source {
     }
 
     /// Replaces its lock, whole or not at all.
+    #[cfg(feature = "deploy")]
     pub fn write_lock(&self, lock: &Lock) -> Result<()> {
         let path = self.lock_path().context("an assembly has no lock")?;
         Ok(lock_file::write(&path, lock)?)

@@ -10,7 +10,7 @@ fn call<K>(function: Json) -> Value<K> {
 }
 
 pub(crate) fn base64(text: Text) -> Text {
-    call(json!({"Fn::Base64": text}))
+    call(Json::from_iter([("Fn::Base64", text.expr.to_json())]))
 }
 
 /// One of the pieces that `separator` cuts `text` into.

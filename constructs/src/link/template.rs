@@ -27,7 +27,8 @@ pub(super) fn link(linker: &mut Linker<'_>, stack: Stack) -> assembly::Stack {
         }
     }
     let mut resources = Json::Object(stack.resources.into_iter().collect());
-    let mut conditions = json!(stack.conditions);
+    let has_conditions = !stack.conditions.is_empty();
+    let mut conditions = Json::Object(stack.conditions.into_iter().collect());
     template.lower(linker, &mut resources);
     template.lower(linker, &mut conditions);
     for (name, value) in stack.published {
@@ -44,9 +45,9 @@ pub(super) fn link(linker: &mut Linker<'_>, stack: Stack) -> assembly::Stack {
         "Metadata": null,
     });
     if !template.declarations.is_empty() {
-        body["Parameters"] = json!(template.declarations);
+        body["Parameters"] = Json::Object(template.declarations.into_iter().collect());
     }
-    if !stack.conditions.is_empty() {
+    if has_conditions {
         body["Conditions"] = conditions;
     }
     body["Resources"] = resources;

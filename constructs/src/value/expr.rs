@@ -9,8 +9,7 @@ use serde_json::Value as Json;
 
 pub(crate) const REF_KEY: &str = "eksmith.ref";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Literal(String),
     /// One that a construct offers under a documented name.
@@ -51,7 +50,52 @@ pub(crate) enum Parameter {
     HeldVersion,
 }
 
+/// A literal is its text, and all else a list that starts with its kind. Lists cost far less than
+/// the maps that serde would derive, and a template holds many of these.
+impl Serialize for Expr {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Literal(text) => text.serialize(to),
+            Self::Named(name) => ("named", name).serialize(to),
+            Self::Attribute { stack, resource, attribute } => {
+                ("attribute", stack, resource, attribute).serialize(to)
+            }
+            Self::Pseudo(pseudo) => ("pseudo", pseudo).serialize(to),
+            Self::Parameter(parameter) => ("parameter", parameter).serialize(to),
+            Self::Function(function) => ("function", function).serialize(to),
+            Self::Join(parts) => ("join", parts).serialize(to),
+            Self::JsonText(data) => ("jsonText", data).serialize(to),
+            Self::Invalid(cause) => ("invalid", cause).serialize(to),
+        }
+    }
+}
+
 impl Expr {
+    /// Reads back what it serializes as.
+    fn decode(data: &Json) -> Option<Self> {
+        let text = |data: &Json| data.as_str().map(str::to_owned);
+        let Some([kind, first, ..]) = data.as_array().map(Vec::as_slice) else {
+            return text(data).map(Self::Literal);
+        };
+        Some(match kind.as_str()? {
+            "named" => Self::Named(text(first)?),
+            "attribute" => Self::Attribute {
+                stack: text(first)?,
+                resource: text(&data[2])?,
+                attribute: text(&data[3]),
+            },
+            "pseudo" => Self::Pseudo(Pseudo::deserialize(first).ok()?),
+            "parameter" => Self::Parameter(Parameter::deserialize(first).ok()?),
+            "function" => Self::Function(first.clone()),
+            "join" => {
+                Self::Join(first.as_array()?.iter().map(Self::decode).collect::<Option<_>>()?)
+            }
+            "jsonText" => Self::JsonText(first.clone()),
+            "invalid" => Self::Invalid(text(first)?),
+            _ => return None,
+        })
+    }
+
     pub fn serialize_in_data<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if let Self::Literal(text) = self {
             return serializer.serialize_str(text);
@@ -72,14 +116,14 @@ impl Expr {
     /// The value that `data` stands for, if it stands for one.
     pub fn in_data(data: &Json) -> Option<Self> {
         let map = data.as_object()?;
-        Some(match map.get(REF_KEY)? {
+        // Most maps are small, and hashing the key would cost more than this.
+        Some(match map.iter().find(|(key, _)| *key == REF_KEY)?.1 {
             _ if map.len() > 1 => {
                 Self::Invalid(format!("`{REF_KEY}` must be the only key of its map"))
             }
             Json::String(name) => Self::Named(name.clone()),
-            other => Self::deserialize(other).unwrap_or_else(|_| {
-                Self::Invalid(format!("`{REF_KEY}` takes a name, not {other}"))
-            }),
+            other => Self::decode(other)
+                .unwrap_or_else(|| Self::Invalid(format!("`{REF_KEY}` takes a name, not {other}"))),
         })
     }
 }

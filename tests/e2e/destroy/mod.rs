@@ -33,7 +33,7 @@ fn destroy(sandbox: &Sandbox, name: &str) -> Json {
 }
 
 /// All that exists, but for keys whose deletion is scheduled.
-fn inventory(sandbox: &Sandbox) -> Json {
+pub fn inventory(sandbox: &Sandbox) -> Json {
     let mut all = sandbox.get("inventory");
     all.as_object_mut().unwrap().remove("KeysPendingDeletion");
     all

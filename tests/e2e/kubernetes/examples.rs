@@ -17,7 +17,7 @@ fn live_and_die(cluster: &Cluster, inspect: impl FnOnce()) {
     inspect();
     cluster.assert_settled();
     cluster.project.eksmith(&["destroy", "--yes"]).succeeds();
-    assert_eq!(cluster.sandbox.get("/inventory"), before);
+    assert_eq!(crate::destroy::inventory(&cluster.sandbox), before);
 }
 
 fn is_ready(object: &Json) -> bool {

@@ -22,13 +22,28 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     for (step, owner, stack) in subject.stacks() {
         let count = |section: &str| stack.template[section].as_object().map_or(0, |map| map.len());
         let counts = SECTIONS.map(|(section, limit)| (section, count(section), limit));
-        let mut sizes = counts.into_iter().chain([("bytes", sent_size(&stack.template), BYTES)]);
+        let may_be_long = longest_size(&stack.template) > BYTES;
+        let bytes = may_be_long.then(|| ("bytes", sent_size(&stack.template), BYTES));
+        let mut sizes = counts.into_iter().chain(bytes);
         if let Some((unit, size, limit)) = sizes.find(|(_, size, limit)| size > limit) {
             let unit = unit.to_lowercase();
             let cause =
                 format!("the stack `{step}` has {size} {unit}, and CloudFormation takes {limit}");
             found.add(owner.clone(), cause, "move some of it to another stack, or use fewer tags");
         }
+    }
+}
+
+/// What [`sent_size`] would be if every character were escaped. It is much quicker to find.
+fn longest_size(data: &Json) -> usize {
+    let of_text = |text: &str| text.len() * r"\u0000".len() + r#""":"#.len();
+    match data {
+        Json::String(text) => of_text(text),
+        Json::Array(list) => 2 + list.iter().map(|it| 1 + longest_size(it)).sum::<usize>(),
+        Json::Object(map) => {
+            2 + map.iter().map(|(key, it)| 1 + of_text(key) + longest_size(it)).sum::<usize>()
+        }
+        _ => "-1.2345678901234567e-308".len(),
     }
 }
 

@@ -90,10 +90,13 @@ fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
 }
 
 fn holds_one(data: &Json) -> bool {
+    // Nearly all text has no brace, which is the quicker thing to look for.
+    let is_in =
+        |text: &str| text.len() >= START.len() && text.contains('{') && text.contains(START);
     match data {
-        Json::String(text) => text.contains(START),
+        Json::String(text) => is_in(text),
         Json::Array(list) => list.iter().any(holds_one),
-        Json::Object(map) => map.iter().any(|(key, it)| key.contains(START) || holds_one(it)),
+        Json::Object(map) => map.iter().any(|(key, it)| is_in(key) || holds_one(it)),
         _ => false,
     }
 }
