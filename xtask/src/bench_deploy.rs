@@ -128,11 +128,11 @@ fn seconds_in_cloudformation(sandbox: &Sandbox, stack: &str) -> Result<f64> {
         let mut events = items(&reply["StackEvents"]);
         let event =
             events.find(|it| it["LogicalResourceId"] == stack && it["ResourceStatus"] == status);
-        event
-            .and_then(|it| it["Timestamp"].as_f64())
-            .with_context(|| format!("{stack} was never {status}"))
+        let time = event.and_then(|it| it["Timestamp"].as_str());
+        let time = time.with_context(|| format!("{stack} was never {status}"))?;
+        anyhow::Ok(time.parse::<jiff::Timestamp>()?)
     };
-    Ok(when("CREATE_COMPLETE")? - when("CREATE_IN_PROGRESS")?)
+    Ok(when("CREATE_COMPLETE")?.duration_since(when("CREATE_IN_PROGRESS")?).as_secs_f64())
 }
 
 /// The seconds that the whole process takes, its report, and its requests.

@@ -15,6 +15,7 @@ pub struct Pictures {
     binary: Binary,
 }
 
+const MOST_LINES: usize = 40;
 const CONFIG: &str = "\
 name: training
 region: us-west-2
@@ -43,6 +44,13 @@ impl Pictures {
 
 fn draw(name: &str, sandbox: &Sandbox, args: &[&str]) -> Result<()> {
     let printed = String::from_utf8(sandbox.eksmith(args)?)?;
-    let screen = format!("$ eksmith {}\n{printed}", args.join(" "));
+    let lines = Vec::from_iter(printed.lines());
+    // A first deploy lists every resource, so the picture starts at its summary.
+    let summary = lines.iter().position(|line| line.contains("Plan:"));
+    let shown = match summary.filter(|_| lines.len() > MOST_LINES) {
+        Some(summary) => format!("…\n{}", lines[summary..].join("\n")),
+        None => lines.join("\n"),
+    };
+    let screen = format!("$ eksmith {}\n{shown}", args.join(" "));
     crate::write(&format!("docs/images/{name}.svg"), &anstyle_svg::Term::new().render_svg(&screen))
 }
