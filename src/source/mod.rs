@@ -7,7 +7,7 @@ mod revision;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use eksmith::project::{self, Disk, folder, lock_file};
 use eksmith_constructs::assembly::Assembly;
 use eksmith_constructs::lock::Lock;
@@ -77,7 +77,7 @@ impl Source {
     /// Replaces its lock, whole or not at all.
     #[cfg(feature = "deploy")]
     pub fn write_lock(&self, lock: &Lock) -> Result<()> {
-        let path = self.lock_path().context("an assembly has no lock")?;
+        let path = self.lock_path().ok_or_else(|| anyhow!("an assembly has no lock"))?;
         Ok(lock_file::write(&path, lock)?)
     }
 

@@ -70,6 +70,9 @@ fn the_examples_import_and_keep_their_meaning() {
                 list(&found["diagnostics"]).iter().filter(|found| found["severity"] == "error")
             {
                 println!("{name}: {}: {}", plain(&error["path"]), plain(&error["message"]));
+                // Placeholders, and one example's subnet ids for a VPC that it has yet to make.
+                let rule = plain(&error["rule"]);
+                assert!(["bad-arn", "bad-id", "subnet-choice"].contains(&rule.as_str()), "{rule}");
             }
             text = FAULTS.iter().fold(text, |text, (fault, mend)| text.replace(fault, mend));
             import(&text).succeeds();
