@@ -1,7 +1,6 @@
 //! Links the command at a fixed address on Linux.
 //!
-//! The AWS SDK brings some 140,000 pointers that the loader would otherwise relocate at each start,
-//! which takes about as long as a whole `synth`.
+//! The AWS SDK brings some 140,000 pointers that the loader would otherwise relocate at each start.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

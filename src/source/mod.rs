@@ -111,6 +111,9 @@ impl Source {
     /// Gives each diagnostic that lacks a place the file, line and column of its path.
     pub fn locate(&self, diagnostics: &mut [Diagnostic]) {
         let Self::Config(file) = self else { return };
+        if diagnostics.is_empty() {
+            return;
+        }
         let bytes = file.is_file().then(|| fs::read(file).ok()).flatten();
         if let Some(root) = bytes.and_then(|bytes| config::parse(&bytes).ok()) {
             config::locate(diagnostics, &file.display().to_string(), Some(&root));

@@ -30,7 +30,7 @@ const TEXTS: [&str; 14] = [
 type Reader = fn(&Made) -> Vec<String>;
 
 /// Configs with `TEXT` in one field each. Group and pool are called `a`.
-const FIELDS: [(&str, Reader); 16] = [
+const FIELDS: [(&str, Reader); 17] = [
     ("tags: {t: TEXT}", templates),
     ("nodeGroups: {a: {tags: {t: TEXT}}}", templates),
     (
@@ -39,6 +39,10 @@ const FIELDS: [(&str, Reader); 16] = [
     ),
     ("access: [{principal: 'arn:aws:iam::111122223333:role/a', groups: [TEXT]}]", templates),
     ("identityProviders: {a: {issuerUrl: 'https://a.example.com', clientId: TEXT}}", templates),
+    (
+        "resources: {A: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: TEXT}}}",
+        templates,
+    ),
     ("addons: {coredns: {configuration: {a: TEXT, b: {eksmith.ref: cluster.arn}}}}", addon),
     ("nodeGroups: {a: {type: selfManaged, labels: {a: TEXT}}}", bottlerocket),
     ("nodeGroups: {a: {launchTemplate: {bottlerocket: {motd: TEXT}}}}", bottlerocket),
@@ -68,10 +72,14 @@ const FIELDS: [(&str, Reader); 16] = [
 
 #[test]
 fn it_arrives_intact_or_is_refused() {
-    let boundary = made(FIELDS[8].0, "true").unwrap().user_data("a");
+    let boundary = made(FIELDS[9].0, "true").unwrap().user_data("a");
     let boundary = boundary.split('"').nth(1).unwrap();
     for (field, read) in FIELDS {
         for text in TEXTS.map(|text| text.replace("BOUNDARY", boundary)) {
+            // A raw resource is CloudFormation, where a dynamic reference is meant as one.
+            if field.starts_with("resources:") && text.contains("{{resolve:") {
+                continue;
+            }
             let Some(made) = made(field, &text) else {
                 assert_ne!(text, "plain", "{field} is refused whatever it holds");
                 continue;

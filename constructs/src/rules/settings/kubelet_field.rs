@@ -61,13 +61,14 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
                 continue;
             };
             let is_same = |meant: &&str| meant.eq_ignore_ascii_case(&field.replace('-', ""));
-            let fix = match nearest(field, taken.unwrap_or(&of_bottlerocket).iter().copied()) {
+            let closest = nearest(field, taken.unwrap_or(&of_bottlerocket).iter().copied());
+            let fix = match closest {
                 Some(meant) if is_same(&meant) => format!("write `{meant}`"),
                 _ if taken.is_none() => "write the field's name in camelCase".to_owned(),
                 _ if family == Family::Bottlerocket => {
                     let way = "use its setting under `bottlerocket.kubernetes` if it has one, or \
                                set `image.family: al2023`";
-                    nearest(field, of_bottlerocket).map_or(way.to_owned(), |meant| {
+                    closest.map_or(way.to_owned(), |meant| {
                         format!("did you mean `{meant}`? Else {way}")
                     })
                 }

@@ -23,9 +23,11 @@ pub(super) const RULE: Rule = rule! {
     fires: [
         "vpc.vpcId: main",
         "vpc.publicSubnets: [sg-00000001]",
+        "group.subnets: [subnet-], vpc: {}" => "[0]",
         "group.subnets: [subnet-1234], vpc: {}" => "[0]",
         "group.launchTemplate.securityGroups: [subnet-00000001]" => "[0]",
         "group.launchTemplate.volume.snapshot: vol-00000001",
+        "group.expectedImage: latest",
         "controlPlane.securityGroups: [operators]" => "[0]",
     ],
     passes: [
@@ -69,10 +71,10 @@ pub(super) fn each_id(subject: &Subject<'_>, visit: &mut Visitor<'_>) {
             }
         }
     }
-    subject.nodes().for_each(|nodes| check_nodes(&nodes, visit));
+    subject.nodes().for_each(|nodes| each_id_of_nodes(&nodes, visit));
 }
 
-fn check_nodes(nodes: &Nodes<'_>, visit: &mut Visitor<'_>) {
+fn each_id_of_nodes(nodes: &Nodes<'_>, visit: &mut Visitor<'_>) {
     let template = nodes.template;
     security_groups(visit, &template.security_groups, &|| nodes.setting("securityGroups"));
     if let Some(ssh) = &template.ssh {
