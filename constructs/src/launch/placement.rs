@@ -73,7 +73,7 @@ pub(super) fn place(plan: &mut LaunchPlan, request: &Request<'_>, scope: &mut Sc
         None => request.zones.to_vec(),
     };
     let network = &mut scope.plan.network;
-    if !is_free || !network.zones_are_guessed {
+    if !is_free || !network.zones_are_guessed || !request.within.is_empty() {
         network.demanded.extend(plan.zones.iter().cloned());
     }
     plan.subnets = network.select(&path, request.subnets, &plan.zones, &mut scope.facts);
@@ -95,14 +95,15 @@ pub(super) fn place(plan: &mut LaunchPlan, request: &Request<'_>, scope: &mut Sc
 }
 
 /// The zones given before, as long as they offer the types; else the network's that do; else one
-/// more that does.
+/// more that does. All are among those that the request allows.
 fn choose(plan: &LaunchPlan, request: &Request<'_>, scope: &mut Scope<'_>) -> Vec<String> {
     let path = scope.path();
     let network = &mut scope.plan.network;
     let subnets = network.select(&path, request.subnets, &[], &mut scope.facts);
     let in_tier = |zone: &&String| subnets.iter().any(|subnet| subnet.zone.as_ref() == Some(zone));
-    let own: Vec<&String> = network.zones.iter().filter(in_tier).collect();
-    let is_addable = |zone: &&String| network.can_grow && network.reaches(zone);
+    let is_allowed = |zone: &&String| request.within.is_empty() || request.within.contains(zone);
+    let own: Vec<&String> = network.zones.iter().filter(in_tier).filter(is_allowed).collect();
+    let is_addable = |zone: &&String| network.can_grow && network.reaches(zone) && is_allowed(zone);
     let before = scope
         .facts
         .placement(&path)
@@ -121,9 +122,10 @@ fn choose(plan: &LaunchPlan, request: &Request<'_>, scope: &mut Scope<'_>) -> Ve
             .cloned()
             .collect()
     };
-    let found =
-        [before, own.clone(), more].into_iter().map(offering).find(|zones| !zones.is_empty());
-    let mut zones = found.unwrap_or_else(|| own.into_iter().cloned().collect());
+    // Where none offers the types, the choice is one that a rule can then explain.
+    let last_resorts = [own.iter().copied().cloned().collect(), request.within.clone()];
+    let choices = [before, own, more].into_iter().map(offering).chain(last_resorts);
+    let mut zones = { choices }.find(|zones| !zones.is_empty()).unwrap_or_default();
     if plan.needs_one_zone {
         zones.sort_by_key(|zone| std::cmp::Reverse(offers(zone)));
         zones.truncate(1);

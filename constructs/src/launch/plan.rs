@@ -20,6 +20,8 @@ pub(crate) struct Request<'a> {
     /// Those to use if none are named and no reservation decides. Any that the zones lack is dropped.
     pub candidates: Vec<String>,
     pub zones: &'a [String],
+    /// Where `zones` names none, those that one may be chosen from; empty for any.
+    pub within: Vec<String>,
     pub subnets: Option<&'a Subnets>,
     /// How many instances a reservation must have room for.
     pub nodes: u32,
@@ -193,7 +195,7 @@ fn query(request: &Request<'_>, scope: &Scope<'_>) -> Option<ReservationQuery> {
         owner: scope.path(),
         group: request.name.to_owned(),
         instance_types: request.instance_types.to_vec(),
-        zones: request.zones.to_vec(),
+        zones: if request.zones.is_empty() { &request.within } else { request.zones }.to_vec(),
         instances: request.nodes,
         capacity_block: request.is_capacity_block,
         ..ReservationQuery::default()

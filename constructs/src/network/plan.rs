@@ -193,6 +193,13 @@ impl NetworkPlan {
         self.zones.iter().any(|own| own == zone) || (self.can_grow && self.slot(zone).is_some())
     }
 
+    /// Each zone that it [reaches](Self::reaches), its own first.
+    pub fn reachable_zones(&self) -> Vec<String> {
+        let lettered = LETTERS.chars().map(|letter| format!("{}{letter}", self.region));
+        let more = lettered.filter(|zone| self.can_grow && !self.zones.contains(zone));
+        self.zones.iter().cloned().chain(more).collect()
+    }
+
     /// Every zone that a new VPC has subnets in, by letter.
     pub fn built_zones(&self) -> BTreeSet<&String> {
         self.zones.iter().chain(self.demanded.iter().filter(|zone| self.reaches(zone))).collect()

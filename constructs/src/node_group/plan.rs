@@ -35,6 +35,7 @@ impl GroupPlan {
             instance_types: &group.instance_types,
             candidates: candidates(group, stated_arch.unwrap_or(Arch::Amd64), scope),
             zones: &group.zones,
+            within: Vec::new(),
             subnets: group.subnets.as_ref(),
             nodes: group.size.initial(),
             is_capacity_block: group.capacity == Capacity::CapacityBlock,

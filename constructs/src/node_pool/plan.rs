@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use super::{NodePool, Operator, PoolType};
 use crate::catalogue::{self, Accelerator, InstanceType};
 use crate::launch::{ImagePlan, Interface, InterfaceType, LaunchPlan, Machine, Request};
+use crate::network::NetworkPlan;
 use crate::scope::Scope;
 use crate::{Arch, Capacity, Duration, Family, LaunchTemplate, Path, Variant};
 
@@ -33,16 +34,14 @@ impl PoolPlan {
         let only_auto = cluster.auto_mode.is_on() && !cluster.karpenter.is_on();
         let kind =
             pool.kind.unwrap_or(if only_auto { PoolType::Auto } else { PoolType::Karpenter });
-        // Where it must keep to one zone, eksmith would otherwise choose another than is required.
-        let is_compact = template.efa.is_on() || template.placement_group == Some(true.into());
-        let required = pool.required(ZONE_KEY).filter(|zones| is_compact && zones.len() == 1);
         let request = Request {
             name: &pool.name,
             is_group: false,
             template,
             instance_types: &pool.instance_types,
             candidates: Vec::new(),
-            zones: required.filter(|_| pool.zones.is_empty()).unwrap_or(&pool.zones),
+            zones: &pool.zones,
+            within: required_zones(pool, &scope.plan.network),
             subnets: pool.subnets.as_ref(),
             nodes: pool.standing_nodes(),
             is_capacity_block: pool.capacity.contains(&Capacity::CapacityBlock),
@@ -216,4 +215,15 @@ fn accelerators(pool: &NodePool, launch: &LaunchPlan) -> BTreeSet<Accelerator> {
     }
     found.remove(&Accelerator::Other);
     found
+}
+
+/// The zones that its requirements leave; empty if they name none.
+fn required_zones(pool: &NodePool, network: &NetworkPlan) -> Vec<String> {
+    let requirements = || pool.requirements.iter().filter(|it| it.key == ZONE_KEY);
+    if requirements().next().is_none() {
+        return Vec::new();
+    }
+    let mut zones = pool.required(ZONE_KEY).map_or_else(|| network.reachable_zones(), Vec::from);
+    zones.retain(|zone| requirements().all(|requirement| requirement.allows(zone)));
+    zones
 }

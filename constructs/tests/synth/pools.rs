@@ -1,8 +1,10 @@
+use std::collections::BTreeMap;
+
 use eksmith_constructs::assembly::Action;
-use eksmith_constructs::lock::Lock;
+use eksmith_constructs::lock::{Lock, Question};
 use serde_json::json;
 
-use crate::support::{fill, locked, synth};
+use crate::support::{cluster, fill, locked, synth};
 
 const KARPENTER: &str = "karpenter: {version: 1.14.1}\nnodeGroups: {system: {}}\n";
 
@@ -147,6 +149,40 @@ fn an_efa_pool_gets_one_zone_its_interfaces_and_its_security_group() {
                 .unwrap();
         assert!(requirements.contains(&json!({"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["us-west-2c"]})));
     }
+}
+
+#[test]
+fn the_one_zone_of_a_pool_meets_its_requirements() {
+    let key = "topology.kubernetes.io/zone";
+    let config = |requirement: &str, template: &str| {
+        format!(
+            "{KARPENTER}nodePools: {{gpu: {{instanceTypes: [p5.48xlarge], \
+             requirements: [{{key: {key}, {requirement}}}], launchTemplate: {template}}}}}"
+        )
+    };
+    for requirement in [
+        "operator: In, values: [us-west-2d]",
+        "operator: In, values: [us-west-2a, us-west-2d]",
+        "operator: NotIn, values: [us-west-2c]",
+    ] {
+        for template in ["{efa: true}", "{placementGroup: true}"] {
+            let config = config(requirement, template);
+            let made = locked(&config, Lock::default());
+            let pool = &made.object("pool-gpu", "NodePool")["spec"]["template"]["spec"];
+            let chosen = json!({"key": key, "operator": "In", "values": ["us-west-2d"]});
+            assert!(pool["requirements"].as_array().unwrap().contains(&chosen), "{config}");
+            assert!(synth(&config).has("pool-gpu"), "{config}");
+        }
+    }
+
+    let two = "operator: In, values: [us-west-2b, us-west-2d]";
+    let reserved = cluster(&config(two, "{capacityReservation: auto}"));
+    let missing = reserved.synth_with(&Lock::default(), &BTreeMap::new()).missing;
+    let zones = missing.into_iter().find_map(|question| match question {
+        Question::Reservation(query) => Some(query.zones),
+        _ => None,
+    });
+    assert_eq!(zones.unwrap(), ["us-west-2b", "us-west-2d"]);
 }
 
 #[test]
