@@ -1,4 +1,3 @@
-use crate::Patch;
 use crate::rules::prelude::*;
 use crate::rules::subject::Resource;
 
@@ -37,6 +36,8 @@ pub(super) const RULE: Rule = rule! {
         "addon.configuration: {a: ['{{resolve:ssm:b}}']}",
         "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}",
         "group.launchTemplate.keyName: '{{resolve:ssm:b}}'" => "nodeGroups.a",
+        "group.launchTemplate.bottlerocket: {motd: '{{resolve:ssm:b}}'}, patches: [{target: \
+         nodes-a/LaunchTemplate, merge: {Properties: {VersionDescription: '{{resolve:ssm:c}}'}}}]",
     ],
     passes: [
         "chart.values: {a: '{{resolve:ssm:b}}'}",
@@ -48,9 +49,10 @@ pub(super) const RULE: Rule = rule! {
 const START: &str = "{{resolve:";
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    for resource in
-        subject.resources().filter(|it| holds_one(it.properties) && !is_raw(subject, it))
-    {
+    for resource in subject.resources().filter(|it| holds_one(it.properties)) {
+        if is_raw(subject, &resource) {
+            continue;
+        }
         found.reject(
             setting(subject, &resource).unwrap_or_else(|| resource.owner.clone()),
             format!("CloudFormation would replace the `{START}…}}}}` in {resource}"),
@@ -59,14 +61,15 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     }
 }
 
-/// Whether the user wrote it as CloudFormation, and so means what that means.
+/// Whether the user wrote each of them as CloudFormation, and so means what that means.
 fn is_raw(subject: &Subject<'_>, resource: &Resource<'_>) -> bool {
     let target = resource.to_string();
-    let brings_one = |patch: &Patch| {
-        patch.target == target
-            && patch.json_patch.iter().chain([&patch.merge]).any(|it| holds_one(&it.0))
-    };
-    resource.step == "resources" || subject.cluster.patches.iter().any(brings_one)
+    let patches = subject.cluster.patches.iter().filter(|patch| patch.target == target);
+    let parts = patches.flat_map(|patch| patch.json_patch.iter().chain([&patch.merge]));
+    let patched: Vec<&Json> = parts.map(|part| &part.0).collect();
+    let is_patched = |text: &str| patched.iter().any(|part| any_text(part, &|it| it == text));
+    resource.step == "resources"
+        || !any_text(resource.properties, &|text| text.contains(START) && !is_patched(text))
 }
 
 /// The free-form setting that the text came from.
@@ -91,12 +94,14 @@ fn setting(subject: &Subject<'_>, resource: &Resource<'_>) -> Option<Path> {
 
 fn holds_one(data: &Json) -> bool {
     // Nearly all text has no brace, which is the quicker thing to look for.
-    let is_in =
-        |text: &str| text.len() >= START.len() && text.contains('{') && text.contains(START);
+    any_text(data, &|text| text.len() >= START.len() && text.contains('{') && text.contains(START))
+}
+
+fn any_text(data: &Json, is_wanted: &impl Fn(&str) -> bool) -> bool {
     match data {
-        Json::String(text) => is_in(text),
-        Json::Array(list) => list.iter().any(holds_one),
-        Json::Object(map) => map.iter().any(|(key, it)| is_in(key) || holds_one(it)),
+        Json::String(text) => is_wanted(text),
+        Json::Array(list) => list.iter().any(|it| any_text(it, is_wanted)),
+        Json::Object(map) => map.iter().any(|(key, it)| is_wanted(key) || any_text(it, is_wanted)),
         _ => false,
     }
 }
