@@ -171,7 +171,8 @@ fn anchors_are_followed_and_other_documents_are_named() {
 fn placeholders_are_filled_in_or_listed_but_scripts_stay() {
     let project = project(&format!(
         "{HEAD}availabilityZones: ${{ZONES}}\nnodeGroups:\n- name: $GROUP\n  \
-         availabilityZones: [${{ZONE:=us-west-2b}}]\n  desiredCapacity: ${{UNSET_COUNT}}\n  \
+         availabilityZones: [${{ZONE:-us-west-2a}}, ${{ZONE:=us-west-2b}}]\n  \
+         desiredCapacity: ${{UNSET_COUNT}}\n  \
          privateNetworking: ${{UNSET_FLAG}}\n  preBootstrapCommands: ['echo ${{GROUP}}']\n"
     ));
     let env = [("ZONES", "[us-west-2a, us-west-2b]"), ("GROUP", "web"), ("ZONE", "")];
@@ -179,7 +180,8 @@ fn placeholders_are_filled_in_or_listed_but_scripts_stay() {
     let config = settings(&finished);
     assert_eq!(config["network"]["zones"], json!(["us-west-2a", "us-west-2b"]));
     let web = &config["nodeGroups"]["web"];
-    assert_eq!((&web["zones"], &web["size"]), (&json!(["us-west-2b"]), &json!("${UNSET_COUNT}")));
+    assert_eq!(web["zones"], json!(["us-west-2a", "us-west-2b"]));
+    assert_eq!(web["size"], "${UNSET_COUNT}");
     assert_eq!(web["launchTemplate"]["scripts"], json!(["echo ${GROUP}"]));
     finished
         .says("in.yaml:8: ${UNSET_COUNT} is not set")
@@ -262,13 +264,16 @@ fn subnets_without_their_vpc_take_it_from_the_environment() {
 
 #[test]
 fn a_bootstrap_script_gives_up_its_labels_and_taints() {
-    let a = group(
-        "ami: ami-1, overrideBootstrapCommand: \"/etc/eks/bootstrap.sh demo --kubelet-extra-args \
-         '--node-labels=${NODE_LABELS},a=b --register-with-taints c=d:NoSchedule --max-pods=20'\"",
-    );
-    assert_eq!((&a["labels"], &a["taints"][0]["key"]), (&json!({"a": "b"}), &json!("c")));
-    assert_eq!(a["launchTemplate"]["maxPods"], 20);
-    assert_eq!(a["launchTemplate"]["image"], json!({"family": "al2", "id": "ami-1"}));
+    for separator in [' ', '='] {
+        let a = group(&format!(
+            "ami: ami-1, overrideBootstrapCommand: \"/etc/eks/bootstrap.sh demo \
+             --kubelet-extra-args '--node-labels=${{NODE_LABELS}},a=b \
+             --register-with-taints{separator}c=d:NoSchedule --max-pods=20'\"",
+        ));
+        assert_eq!((&a["labels"], &a["taints"][0]["key"]), (&json!({"a": "b"}), &json!("c")));
+        assert_eq!(a["launchTemplate"]["maxPods"], 20);
+        assert_eq!(a["launchTemplate"]["image"], json!({"family": "al2", "id": "ami-1"}));
+    }
 }
 
 #[test]
