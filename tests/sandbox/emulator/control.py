@@ -129,7 +129,8 @@ def get_from_kubernetes(region: Region, body: Json, name: str, path: str) -> Jso
 
 @route("POST /timing")
 def set_timing(region: Region, body: Json) -> Json:
-    region.cloud.timing = Timing(**merged(asdict(Timing()), body))
+    # In place, as steps under way look at it again.
+    vars(region.cloud.timing).update(vars(Timing(**merged(asdict(Timing()), body))))
     return asdict(region.cloud.timing)
 
 

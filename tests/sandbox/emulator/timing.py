@@ -50,12 +50,14 @@ class Timing:
         real = next((REAL_SECONDS[key] for key in keys if key in REAL_SECONDS), USUAL_REAL_SECONDS)
         return real * self.scale
 
-    def deadline(self, kind: str, action: str) -> float:
-        """The moment at which a step that starts now may end."""
-        return time.monotonic() + self.duration(kind, action)
+    def timer(self, kind: str, action: str) -> Callable[[], bool]:
+        """Tells whether a step that starts now may end, by the step times of that later moment."""
+        began = time.monotonic()
+        return lambda: time.monotonic() - began >= self.duration(kind, action)
 
     def pause(self, kind: str, action: str) -> None:
-        turns.sleep(self.duration(kind, action))
+        turns.sleep(0)
+        turns.wait_until(self.timer(kind, action))
 
     def outlast(self, wait: str, progress: Callable[[], bool | Obstacle]) -> Obstacle | None:
         """Waits until `progress` is true, or returns the obstacle that exhausted its patience."""
@@ -70,7 +72,3 @@ class Timing:
                 return state
             turns.sleep(2 * turns.POLL_SECONDS)
         return None
-
-
-def sleep_until(deadline: float) -> None:
-    turns.sleep(deadline - time.monotonic())

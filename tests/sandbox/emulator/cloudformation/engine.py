@@ -1,6 +1,5 @@
 """Runs stack operations: creation, update, rollback, cleanup and deletion."""
 
-import time
 import traceback
 import uuid
 from collections.abc import Callable
@@ -239,8 +238,7 @@ class Engine:
         )
         try:
             if not handler.is_paced_by_its_service:
-                deadline = cloud.timing.deadline(resource.type, action)
-                handler.wait_until(lambda: time.monotonic() >= deadline)
+                handler.wait_until(cloud.timing.timer(resource.type, action))
             for failure in cloud.failures:
                 struck = "rollback" if self._rolling_back else action
                 if failure.strikes(struck, stack.name, resource.logical_id, resource.type):

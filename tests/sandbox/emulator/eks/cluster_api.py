@@ -19,7 +19,6 @@ from emulator.kubernetes.control_plane import ControlPlane
 from emulator.kubernetes.relay import Network
 from emulator.operations import operation
 from emulator.state import Region
-from emulator.timing import sleep_until
 
 KIND = "AWS::EKS::Cluster"
 DEFAULTS: Json = {
@@ -111,7 +110,7 @@ def _ensure_log_group(region: Region, cluster: Cluster) -> None:
 
 
 def _start(region: Region, cluster: Cluster, key: str) -> None:
-    deadline, record = region.cloud.timing.deadline(KIND, "create"), cluster.record
+    is_due, record = region.cloud.timing.timer(KIND, "create"), cluster.record
     issuer = f"https://oidc.eks.{region.name}.{region.domain}/id/{key}"
 
     def is_reachable() -> bool:
@@ -135,7 +134,7 @@ def _start(region: Region, cluster: Cluster, key: str) -> None:
         return
     _ensure_log_group(region, cluster)
     turns.spawn(lambda: simulation.run(region, cluster))
-    sleep_until(deadline)
+    turns.wait_until(is_due)
     record |= {
         "status": "ACTIVE",
         "endpoint": cluster.plane.endpoint,

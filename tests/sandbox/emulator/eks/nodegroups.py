@@ -14,7 +14,7 @@ from emulator.errors import AwsError, invalid_parameter
 from emulator.kubernetes import draining, objects
 from emulator.operations import operation
 from emulator.state import Region
-from emulator.timing import Obstacle, sleep_until
+from emulator.timing import Obstacle
 
 KIND = "AWS::EKS::Nodegroup"
 SIZES = {"minSize": "MinSize", "maxSize": "MaxSize", "desiredSize": "DesiredCapacity"}
@@ -77,7 +77,7 @@ def create_nodegroup(region: Region, request: Json) -> Json:
 
 
 def _create(region: Region, cluster: Cluster, record: Json, data: Json) -> None:
-    deadline, own_name = region.cloud.timing.deadline(KIND, "create"), record["ownName"]
+    is_due, own_name = region.cloud.timing.timer(KIND, "create"), record["ownName"]
     kind = "EC2_WINDOWS" if record["amiType"].startswith("WINDOWS") else "EC2_LINUX"
     access.register(region, cluster, record["nodeRole"], kind)
     region.cloud.iam.instance_profiles[own_name] = {
@@ -115,7 +115,7 @@ def _create(region: Region, cluster: Cluster, record: Json, data: Json) -> None:
         record["health"] = {
             "issues": [{"code": error.code, "message": error.message, "resourceIds": []}]
         }
-    sleep_until(deadline)
+    turns.wait_until(is_due)
     if record["status"] == "CREATING":
         record["status"] = "CREATE_FAILED" if record["health"]["issues"] else "ACTIVE"
 
@@ -172,11 +172,11 @@ def update_nodegroup_version(region: Region, request: Json) -> Json:
         )
 
     def roll() -> None:
-        deadline = region.cloud.timing.deadline(KIND, "update")
+        is_due = region.cloud.timing.timer(KIND, "update")
         if fields != pick(record, *fields):
             _roll(region, cluster, record, data, bool(request.get("force")))
             record.update(fields)
-        sleep_until(deadline)
+        turns.wait_until(is_due)
 
     return clusters.start_update(cluster, record, "VersionUpdate", roll)
 
@@ -256,7 +256,7 @@ def delete_nodegroup(region: Region, request: Json) -> Json:
 
 
 def _delete(region: Region, cluster: Cluster, record: Json) -> None:
-    deadline = region.cloud.timing.deadline(KIND, "delete")
+    is_due = region.cloud.timing.timer(KIND, "delete")
     with suppress(KeyError):
         group = _group(region, record)
         # EKS tries to drain, and goes on whether or not it could.
@@ -264,7 +264,7 @@ def _delete(region: Region, cluster: Cluster, record: Json) -> None:
         groups.delete(region, group)
     for template in region.ec2.launch_templates.where(LaunchTemplateName=record["ownName"]):
         del region.ec2.launch_templates[template["LaunchTemplateId"]]
-    sleep_until(deadline)
+    turns.wait_until(is_due)
     region.cloud.iam.instance_profiles.pop(record["ownName"], None)
     del cluster.nodegroups[record["nodegroupName"]]
     if all(other["nodeRole"] != record["nodeRole"] for other in cluster.nodegroups.values()):
