@@ -12,11 +12,11 @@ use serde::Serialize;
 
 use super::{AssemblyArgs, Output, OutputArgs, block_on, print, print_json};
 use crate::aws::AwsArgs;
+use crate::deploy::CLUSTER_TYPE;
 use crate::deploy::confirm::confirm;
 use crate::deploy::plan::{Plan, Request};
 use crate::deploy::progress::Progress;
 use crate::deploy::session::Session;
-use crate::deploy::split::CLUSTER_TYPE;
 use crate::deploy::timings::Timings;
 use crate::failure::{refusal, warn};
 use crate::source::{Source, diagnostics};

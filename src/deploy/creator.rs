@@ -13,8 +13,7 @@ use sha2::{Digest, Sha256};
 use super::direct::AccessEntry;
 use super::revision::entries;
 use super::session::Session;
-use super::split::CLUSTER_TYPE;
-use super::tags;
+use super::{CLUSTER_TYPE, tags};
 use crate::aws::During;
 
 /// The tag on the `cluster` stack that tells later deploys who made it.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use aws_sdk_eks::types::ClusterStatus;
 use eksmith_constructs::Path;
 use eksmith_constructs::assembly::{
     Action, Assembly, CLUSTER_STEP, DirectApi, Group, HELD_VERSION_PARAMETER, Identity, Input,
@@ -12,6 +13,7 @@ use eksmith_constructs::assembly::{
 use eksmith_constructs::diff::{self, Diff, StaleInputs};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::CLUSTER_TYPE;
 use super::creator::{self, CREATOR_TAG, Creator};
 use super::direct::{self, Found};
 use super::revision::Revision;
@@ -32,6 +34,8 @@ pub struct Deployed {
     pub stacks: BTreeMap<String, Held>,
     /// Whether EKS has a cluster of this name that eksmith did not make.
     pub(super) has_namesake: bool,
+    /// Whether a stack holds a control plane that EKS has deleted, or is deleting.
+    pub(super) has_lost_its_control_plane: bool,
     pub(super) direct: Vec<Found>,
     pub(super) outputs: Outputs,
     pub(super) creator: Option<Creator>,
@@ -105,13 +109,26 @@ impl Deployed {
         assembly.cluster = identity(&wanted.cluster, &stacks, settings);
         let has_namesake =
             control_plane.as_ref().is_some_and(|it| !tags::marks(it.tags(), &session.cluster));
+        let has_lost_its_control_plane = stacks.get(CLUSTER_STEP).is_some_and(|held| {
+            held.is_at_rest()
+                && held.revision.resources_of(CLUSTER_TYPE).next().is_some()
+                && control_plane.iter().all(|it| it.status() == Some(&ClusterStatus::Deleting))
+        });
         // No template may hold it, and EKS upgrades a cluster whose support has ended by itself.
         if let Some(version) = control_plane.and_then(|it| it.version).filter(|_| !has_namesake) {
             assembly.cluster.version = version;
         }
-        let stale = StaleInputs::new();
-        let mut deployed =
-            Self { assembly, stacks, has_namesake, direct, outputs, creator, inside, stale };
+        let mut deployed = Self {
+            assembly,
+            stacks,
+            has_namesake,
+            has_lost_its_control_plane,
+            direct,
+            outputs,
+            creator,
+            inside,
+            stale: StaleInputs::new(),
+        };
         deployed.add_stacks(wanted)?;
         deployed.add_direct_calls(wanted);
         deployed.add_inside(wanted);

@@ -19,7 +19,10 @@ mod revision;
 pub mod run;
 pub mod session;
 mod skew;
-pub mod split;
+mod split;
 pub mod stack;
 pub mod tags;
 pub mod timings;
+
+/// The resource type of a control plane.
+pub const CLUSTER_TYPE: &str = "AWS::EKS::Cluster";

@@ -70,6 +70,7 @@ impl<'a> Plan<'a> {
         ];
         plan.diff.refusals.extend(refusals.into_iter().flatten());
         if plan.diff.refusals.is_empty() {
+            plan.check_control_plane_is_there()?;
             plan.check_skew().await?;
             plan.chores = plan.find_chores().await?;
             plan.warn_of_fixed_tags();
@@ -169,6 +170,17 @@ impl<'a> Plan<'a> {
                     session.cluster
                 ),
                 "give this one another name",
+            ));
+        }
+        Ok(())
+    }
+
+    /// CloudFormation does not make again what was deleted behind its back.
+    fn check_control_plane_is_there(&self) -> Result<()> {
+        if self.deployed.has_lost_its_control_plane {
+            bail!(refusal(
+                format!("the control plane {} was deleted outside eksmith", self.session.cluster),
+                "run `eksmith destroy` to remove what is left of the cluster, and then deploy",
             ));
         }
         Ok(())

@@ -6,9 +6,8 @@
 use eksmith_constructs::assembly::{GROUP_RESOURCE, HELD_VERSION_PARAMETER};
 use serde_json::Value as Json;
 
+use super::CLUSTER_TYPE;
 use super::revision::{Revision, entries, mentions};
-
-pub const CLUSTER_TYPE: &str = "AWS::EKS::Cluster";
 
 /// A part of a control plane that EKS changes only alone.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -22,7 +22,9 @@ use crate::deploy::progress::{Progress, Task};
 use crate::deploy::stack::Stacks;
 use crate::deploy::timings::Outcome;
 use crate::kube::{self, Kube};
-use order::{API_CLUSTER, ATTACHED, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS};
+use order::{
+    API_CLUSTER, ATTACHED, DEPARTURE, KUBERNETES, NETWORK_LEFTOVERS, NODE_LEFTOVERS, SHELLS,
+};
 use survey::Part;
 pub use survey::Survey;
 use sweep::{RELEASE_LIMIT, Sweeper};
@@ -80,6 +82,7 @@ impl<'a> Destruction<'a> {
     async fn step(&self, step: &str, task: &Task) -> Result<Outcome> {
         let Survey { aws, name, parts, shells, .. } = self.survey;
         let removed_any = match step {
+            DEPARTURE => return self.await_departure(task).await,
             KUBERNETES => return Ok(self.empty_cluster(task).await),
             ATTACHED => {
                 let held = attached::held(aws, parts.values()).await?;
@@ -103,6 +106,20 @@ impl<'a> Destruction<'a> {
             }
         };
         Ok(if removed_any { Outcome::Deleted } else { Outcome::Unchanged })
+    }
+
+    /// A deletion can be stuck on what later steps remove, so they go on when time runs out.
+    async fn await_departure(&self, task: &Task) -> Result<Outcome> {
+        let Survey { aws, name, .. } = self.survey;
+        task.status("waiting for a deletion that is under way");
+        let mut wait = Wait::new(format!("the cluster {name} to be deleted"), self.limit);
+        while aws.describe_cluster(name).await?.is_some() {
+            if let Err(timeout) = wait.pause("EKS still lists it").await {
+                task.note(format_args!("going on: {timeout}"));
+                break;
+            }
+        }
+        Ok(Outcome::Done)
     }
 
     /// A cluster that cannot be emptied still costs money, so this never stops the rest.

@@ -5,10 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aws_sdk_eks::types::ClusterStatus;
 use eksmith_constructs::assembly::{CLUSTER_STEP, StackRecord};
 
 use super::survey::Survey;
 
+/// Waits for a control plane that is already being deleted.
+pub const DEPARTURE: &str = "wait/cluster";
 /// Empties the cluster of load balancers, pools and their nodes.
 pub const KUBERNETES: &str = "kubernetes";
 /// Removes the node groups and Fargate profiles that no stack holds.
@@ -34,8 +37,11 @@ pub type Needs = BTreeMap<String, BTreeSet<String>>;
 
 pub fn needs(survey: &Survey) -> Needs {
     let records = survey.parts.iter().map(|(step, part)| (step.as_str(), &part.record)).collect();
-    let is_live = survey.control_plane.is_some();
+    let is_going =
+        survey.control_plane.iter().any(|it| it.status() == Some(&ClusterStatus::Deleting));
+    let is_live = survey.control_plane.is_some() && !is_going;
     let others = [
+        (DEPARTURE, is_going),
         (KUBERNETES, is_live),
         (ATTACHED, is_live),
         (API_CLUSTER, is_live && survey.settings.direct_api.is_some()),
@@ -52,6 +58,8 @@ fn order<'a>(
     let steps: Vec<&str> = steps.collect();
     let mut edges = Edges(steps.iter().map(|&step| (step.to_owned(), BTreeSet::new())).collect());
 
+    // EKS refuses to delete an access entry or an add-on of a cluster that is on its way out.
+    edges.add(DEPARTURE, steps.iter().copied());
     edges.add(KUBERNETES, steps.iter().copied());
     // A group that was added by hand may use the role or the security group of any stack.
     edges.add(ATTACHED, steps.iter().copied());

@@ -82,7 +82,7 @@ fn failed_updates_rollbacks_and_deletions_are_carried_on_from() {
 #[test]
 fn a_wait_ends_at_its_limit_or_at_ctrl_c_and_a_rerun_joins_it() {
     let bed = Bed::new(QUEUE);
-    bed.sandbox.post("/timing", json!({"seconds": {"AWS::SQS::Queue": 25}}));
+    bed.sandbox.post("/timing", json!({"seconds": {"AWS::SQS::Queue": 3600}}));
 
     let log = bed.project.path("log");
     let mut deploy = bed.deploy_queue();
@@ -94,7 +94,12 @@ fn a_wait_ends_at_its_limit_or_at_ctrl_c_and_a_rerun_joins_it() {
     assert!(bed.project.read("log").contains("still running: resources (creating)"));
 
     bed.deploy_queue().args(["--timeout", "1s"]).fails().says("CREATE_IN_PROGRESS on Queue");
-    bed.deploy_queue().succeeds();
+    let mut rerun = bed.deploy_queue();
+    rerun.stdout(std::process::Stdio::null()).stderr(std::fs::File::create(&log).unwrap());
+    let mut rerun = rerun.spawn().unwrap();
+    eventually("the rerun's wait", || bed.project.read("log").contains("joining the stack"));
+    bed.sandbox.post("/timing", json!({}));
+    assert!(rerun.wait().unwrap().success(), "{}", bed.project.read("log"));
     assert_eq!(bed.writes(), [""; 0]);
     assert_eq!(bed.queue_status(), "CREATE_COMPLETE");
 }

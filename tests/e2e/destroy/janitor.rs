@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{bare, deploy, inventory, writes};
+use super::{bare, delete_control_plane, deploy, inventory, writes};
 use crate::support::{Project, Run, Sandbox, example};
 
 fn outcomes(report: &Json) -> Vec<String> {
@@ -15,7 +15,7 @@ fn it_lists_only_clusters_that_opted_in_by_age_status_and_tag() {
     let sandbox = Sandbox::start();
     deploy(&sandbox, &bare("stale", "ttl: 1s\ntags: {team: ml}"));
     deploy(&sandbox, &bare("headless", "ttl: 1s\ntags: {team: web}"));
-    sandbox.post("aws/eks/DeleteCluster", json!({"name": "headless"}));
+    delete_control_plane(&sandbox, "headless");
     deploy(&sandbox, &bare("fresh", "ttl: 24h"));
     let project = deploy(&sandbox, &bare("forever", ""));
     sandbox.post("faults", json!({"pageSize": 1}));

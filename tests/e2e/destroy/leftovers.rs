@@ -1,9 +1,13 @@
 //! What a cluster's own software leaves behind.
 
+use std::thread;
+
 use serde_json::json;
 
-use super::{bare, deploy, destroy, inventory};
+use super::{bare, delete_control_plane, deploy, destroy, inventory, until, writes};
 use crate::support::{Run, Sandbox};
+
+const SELF_MANAGED: &str = "nodeGroups: {a: {type: selfManaged, size: 1}}";
 
 pub fn plant(sandbox: &Sandbox, cluster: &str, kind: &str, owner: &str) -> String {
     let planted =
@@ -42,10 +46,34 @@ fn leftovers_go_but_a_volume_stays_and_is_listed() {
 fn it_goes_on_when_the_control_plane_is_already_gone() {
     let sandbox = Sandbox::start();
     let before = inventory(&sandbox);
-    deploy(&sandbox, &bare("demo", "nodeGroups: {a: {type: selfManaged, size: 1}}"));
+    let project = deploy(&sandbox, &bare("demo", SELF_MANAGED));
     plant(&sandbox, "demo", "instance", "demo");
-    sandbox.post("aws/eks/DeleteCluster", json!({"name": "demo"}));
+    delete_control_plane(&sandbox, "demo");
+    project.eksmith(&["deploy", "--yes"]).fails().says("deleted outside eksmith");
     destroy(&sandbox, "demo");
+    assert_eq!(inventory(&sandbox), before);
+}
+
+#[test]
+fn it_waits_for_a_control_plane_that_is_already_being_deleted() {
+    let sandbox = Sandbox::start();
+    let before = inventory(&sandbox);
+    let project = deploy(&sandbox, &bare("demo", SELF_MANAGED));
+    sandbox.post("timing", json!({"seconds": {"AWS::EKS::Cluster:delete": 3600}}));
+    sandbox.post("aws/eks/DeleteCluster", json!({"name": "demo"}));
+    project.eksmith(&["deploy", "--yes"]).fails().says("deleted outside eksmith");
+
+    sandbox.request("DELETE", "requests", "");
+    let looks = || sandbox.get("requests").to_string().matches("DescribeCluster").count();
+    let (early_writes, report) = thread::scope(|scope| {
+        let destroying = scope.spawn(|| destroy(&sandbox, "demo"));
+        until("it has waited a while", || looks() > 5 || destroying.is_finished());
+        let early_writes = writes(&sandbox);
+        sandbox.post("timing", json!({}));
+        (early_writes, destroying.join().unwrap())
+    });
+    assert_eq!(early_writes, [json!(null); 0]);
+    assert_eq!(report["steps"][0]["step"], "wait/cluster");
     assert_eq!(inventory(&sandbox), before);
 }
 

@@ -53,6 +53,16 @@ fn until(what: &str, mut is_so: impl FnMut() -> bool) {
     }
 }
 
+/// Deletes a control plane behind its stack's back, and waits until it is gone.
+#[track_caller]
+fn delete_control_plane(sandbox: &Sandbox, name: &str) {
+    sandbox.post("aws/eks/DeleteCluster", json!({"name": name}));
+    until("the control plane is gone", || {
+        let listed = sandbox.post("aws/eks/ListClusters", json!({}));
+        !listed["clusters"].as_array().unwrap().contains(&json!(name))
+    });
+}
+
 #[test]
 fn each_example_leaves_the_account_as_it_was() {
     let sandbox = Sandbox::start();
@@ -141,5 +151,9 @@ fn no_part_of_a_protected_cluster_is_touched() {
 
     sandbox
         .post("aws/eks/UpdateClusterConfig", json!({"name": "vault", "deletionProtection": true}));
+    until("EKS protects it", || {
+        let described = sandbox.post("aws/eks/DescribeCluster", json!({"name": "vault"}));
+        described["cluster"]["deletionProtection"] == true
+    });
     is_refused("the cluster vault has deletion protection");
 }
