@@ -113,7 +113,8 @@ impl Bed {
 
     /// The Ready nodes of a group whose instances still run.
     fn nodes(&self, group: &str) -> Vec<Json> {
-        let running = list(self.sandbox.get("/instances"));
+        let mut running = list(self.sandbox.get("/instances"));
+        running.retain(|instance| instance["state"] == "running");
         let mut nodes = list(self.sandbox.get("/clusters/demo/api/v1/nodes")["items"].take());
         nodes.retain(|node| {
             let is_ready = |it: &Json| it["type"] == "Ready" && it["status"] == "True";

@@ -27,12 +27,13 @@ fn littered(sandbox: &Sandbox) -> Project {
 fn it_finishes_through_throttling_errors_and_lost_replies() {
     let sandbox = Sandbox::start();
     let before = inventory(&sandbox);
-    littered(&sandbox);
+    let project = littered(&sandbox);
     let faults =
         json!({"seed": 1, "throttle": 0.3, "serverError": 0.05, "drop": 0.05, "loseReply": 0.4});
     sandbox.post("faults", faults);
     sandbox.request("DELETE", "requests", "");
-    destroy(&sandbox, "demo");
+    // Three writes in five fail here, so the usual 20 attempts would now and then run out.
+    project.eksmith(&["destroy", "--yes"]).env("AWS_MAX_ATTEMPTS", "40").succeeds();
     assert_eq!(inventory(&sandbox), before);
     assert!(writes(&sandbox).iter().any(|write| write["fault"] == "replyLost"));
 }

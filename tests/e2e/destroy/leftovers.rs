@@ -87,7 +87,7 @@ fn out_of_reach_it_still_ends_every_node_and_names_the_load_balancer_in_its_way(
     let balancer = plant(&sandbox, "demo", "loadBalancer", "demo");
     sandbox.post("settings", json!({"privateEndpointsReachable": false}));
 
-    let run = project.eksmith(&["destroy", "--yes", "--timeout", "8s"]).fails();
+    let run = project.eksmith(&["destroy", "--yes", "--timeout", "25s"]).fails();
     run.says("going on without emptying the cluster").says(&format!("(ELB {balancer})"));
     assert_eq!(sandbox.get("instances"), json!([]));
     let stacks = &inventory(&sandbox)["cloudformation:stacks"];

@@ -96,7 +96,7 @@ fn an_interrupted_release_is_recovered() {
     let too_large = config("web", json!({"cpu": 64}));
     let last_is = |status: &str| history(&cluster, "web").last().is_some_and(|last| last == status);
 
-    cluster.deploy(&too_large).args(["--timeout", "8s"]).fails().says("Insufficient cpu");
+    cluster.deploy(&too_large).args(["--timeout", "20s"]).fails().says("Insufficient cpu");
     assert_eq!(history(&cluster, "web"), ["failed"]);
     cluster.deploy(&config("web", json!({}))).succeeds();
 

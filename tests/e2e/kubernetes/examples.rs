@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Cluster;
+use super::{Cluster, eventually};
 use crate::support::{Run, Sandbox};
 
 fn example(file: &str, name: &str) -> Cluster {
@@ -38,9 +38,11 @@ fn reference() {
         let pool = cluster.get("nodepool/default");
         assert!(is_ready(&pool) && is_ready(&cluster.get("ec2nodeclass/default")));
         assert_eq!(pool["spec"]["limits"]["cpu"].to_string().trim_matches('"'), "1000");
-        let daemon_sets = cluster.list("daemonsets -n kube-system");
-        let is_efa = |set: &&Json| set["metadata"]["name"].as_str().unwrap().contains("efa");
-        assert_eq!(daemon_sets.iter().find(is_efa).unwrap()["status"]["numberReady"], 2);
+        eventually("the EFA plugin runs on both GPU nodes", || {
+            let daemon_sets = cluster.list("daemonsets -n kube-system");
+            let is_efa = |set: &&Json| set["metadata"]["name"].as_str().unwrap().contains("efa");
+            daemon_sets.iter().find(is_efa).unwrap()["status"]["numberReady"] == 2
+        });
     });
 }
 

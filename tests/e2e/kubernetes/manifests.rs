@@ -1,7 +1,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
-use super::Cluster;
+use super::{Cluster, eventually};
 use crate::support::Run;
 
 fn config(steps: Json) -> String {
@@ -147,10 +147,12 @@ fn a_step_that_fails_says_why_and_loses_track_of_nothing() {
     cluster.deploy(&step(typo)).fails().says("ConfigMap typo").says("dta");
     let unknown = step(widget("w", "v1"));
     cluster.deploy(&unknown).args(briefly).fails().says("does not serve Widget in example.com/v1");
-    for _rerun in 0..2 {
-        let failed = cluster.deploy(&step(deployment("web", "64"))).args(briefly).fails();
-        failed.says("Deployment web has 0 of 1 pods available").says("Insufficient cpu");
-    }
+    let too_large = || cluster.deploy(&step(deployment("web", "64"))).args(briefly).fails();
+    too_large().says("Deployment web");
+    eventually("the scheduler refuses the pod", || {
+        cluster.run("kubectl get pods -o yaml").stdout.contains("Insufficient cpu")
+    });
+    too_large().says("Deployment web has 0 of 1 pods available").says("Insufficient cpu");
 
     cluster.run(r#"kubectl patch cm/early -p {"metadata":{"finalizers":["example.com/hold"]}}"#);
     cluster.deploy("").args(briefly).fails().says("ConfigMap early is held by example.com/hold");

@@ -102,6 +102,7 @@ def get_instances(region: Region, body: Json) -> list[Json]:
         {
             "id": instance["InstanceId"],
             "region": place.name,
+            "state": instance["State"]["Name"],
             "type": instance["InstanceType"],
             "image": instance["ImageId"],
             "node": instance["PrivateDnsName"],

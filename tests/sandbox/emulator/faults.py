@@ -37,6 +37,8 @@ class Faults:
 
     def __post_init__(self) -> None:
         self._random = random.Random(self.seed)
+        # Apart, so that the seed fixes which writes lose their reply, however many reads there are.
+        self._replies = random.Random(self.seed)
 
     def cuts_kubernetes(self) -> bool:
         """Decides whether a connection to a cluster breaks before its next bytes pass."""
@@ -62,7 +64,7 @@ class Faults:
         self.writes += 1
         if self.writes == self.hang_at_write:
             return Fault.HUNG
-        return Fault.REPLY_LOST if self._random.random() < self.lose_reply else None
+        return Fault.REPLY_LOST if self._replies.random() < self.lose_reply else None
 
 
 @dataclass

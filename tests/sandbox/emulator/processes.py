@@ -3,6 +3,9 @@
 import subprocess
 from pathlib import Path
 
+# The kill ends the guard too, so it comes last; until then a child may write where `rm` has been.
+GUARD = 'read -r _; for _ in 1 2 3 4 5; do rm -rf "$1" && break; sleep 1; done; kill -s KILL 0'
+
 
 class ProcessGroup:
     """Processes with a scratch folder. A guard removes both when its pipe from here closes."""
@@ -12,7 +15,7 @@ class ProcessGroup:
         self.folder = folder
         self._children: list[subprocess.Popen[bytes]] = []
         self._guard = subprocess.Popen(
-            ["sh", "-c", 'read -r _; rm -rf "$1"; kill -s KILL 0', "guard", folder],
+            ["sh", "-c", GUARD, "guard", folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

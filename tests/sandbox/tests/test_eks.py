@@ -22,12 +22,12 @@ def can_i(sandbox, cluster, tmp_path):
     authority = tmp_path / "ca.crt"
     authority.write_bytes(base64.b64decode(cluster["CertificateAuthorityData"]))
 
-    def ask(token, *question):
+    def ask(token, *question, seconds=60):
         flags = [
             f"--server={cluster['Endpoint']}",
             f"--certificate-authority={authority}",
             f"--token={token}",
-            "--request-timeout=2s",
+            f"--request-timeout={seconds}s",
         ]
         return (
             sandbox.run("kubectl", *flags, "auth", "can-i", *question, check=False).returncode == 0
@@ -87,7 +87,7 @@ def test_a_private_endpoint_can_be_out_of_reach(sandbox, eks, can_i):
     set_public(False)
     assert can_i(sandbox.token("shared"), "list", "pods")
     sandbox.control("POST", "/settings", privateEndpointsReachable=False)
-    assert not can_i(sandbox.token("shared"), "list", "pods")
+    assert not can_i(sandbox.token("shared"), "list", "pods", seconds=2)
     set_public(True)
     assert can_i(sandbox.token("shared"), "list", "pods")
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import blueprints
@@ -113,7 +114,10 @@ def test_no_child_outlives_a_killed_sandbox():
     folder = str(Path(sandbox.env["KUBECONFIG"]).parent)
 
     def children():
-        links = (os.path.realpath(link) for link in Path("/proc").glob("[0-9]*/cwd"))
+        links = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                links.append(os.readlink(process / "cwd"))
         return [link for link in links if link.startswith(folder)]
 
     facts = sandbox.deploy("network", *blueprints.network())
@@ -122,4 +126,4 @@ def test_no_child_outlives_a_killed_sandbox():
     eventually(lambda: len(children()) >= 2)
     sandbox.process.kill()
     sandbox.close()
-    eventually(lambda: not children() and not Path(folder).exists(), 10)
+    eventually(lambda: not children() and not Path(folder).exists())
