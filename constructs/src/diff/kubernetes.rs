@@ -13,19 +13,43 @@ use crate::names::sha256;
 /// The kinds whose removal takes other things with it.
 const HOLD_DATA: [&str; 3] = ["CustomResourceDefinition", "Namespace", "PersistentVolumeClaim"];
 
+/// An object's id and its API group.
+type Key = (String, String);
+
+/// Each object of an assembly, with the step that lists it.
+pub(super) type Listing<'a> = BTreeMap<Key, (&'a str, Value<'a>)>;
+
 impl<'a> Comparison<'a> {
     pub(super) fn compare_objects(&self, step: &str) -> Vec<Change> {
         let (mut before, after) = (objects(self.before, step), objects(self.after, step));
         let mut pairs: Vec<_> = after
             .into_iter()
-            .map(|(key, new)| (before.remove(&key).unwrap_or(Value::Absent), new, key.0))
+            .map(|(key, new)| (before.remove(&key).unwrap_or(Value::Absent), new, key))
             .collect();
-        pairs.extend(before.into_iter().map(|(key, old)| (old, Value::Absent, key.0)));
+        pairs.extend(before.into_iter().map(|(key, old)| (old, Value::Absent, key)));
 
         let is_external = self.is_external(step);
-        let compare = |(old, new, id): (Value<'a>, Value<'a>, String)| {
+        let compare = |(mut old, new, key): (Value<'a>, Value<'a>, Key)| {
+            let id = &key.0;
             let kind = id.split('/').next().unwrap_or_default();
-            let mut change = self.compare_documents(step, &id, kind, &old, &new)?;
+            let mut handover = None;
+            if new.is_absent()
+                && let Some((heir, _)) = self.listings()[1].get(&key)
+            {
+                handover = Some(format!("hands {id} over to {heir}"));
+                old = Value::Absent;
+            } else if old.is_absent()
+                && let Some((source, was)) = self.listings()[0].get(&key)
+            {
+                handover = Some(format!("takes {id} over from {source}"));
+                old = was.clone();
+            }
+            let unchanged = || Change::new(step, id, kind, Effect::Update, Vec::new());
+            let mut change = (self.compare_documents(step, id, kind, &old, &new))
+                .or_else(|| handover.is_some().then(unchanged))?;
+            if let Some(text) = handover {
+                change.note(Concern::Info, text);
+            }
             if change.action == Effect::Update {
                 self.describe_drift(&mut change, &old, &new);
             }
@@ -43,6 +67,18 @@ impl<'a> Comparison<'a> {
             Some(change)
         };
         pairs.into_iter().filter_map(compare).collect()
+    }
+
+    /// The objects before and after. One that only moves to another step is never deleted.
+    fn listings(&self) -> &[Listing<'a>; 2] {
+        self.listings.get_or_init(|| {
+            [self.before, self.after].map(|side| {
+                let of_step = |step: &'a String| {
+                    objects(side, step).into_iter().map(move |(key, it)| (key, (&**step, it)))
+                };
+                side.assembly.steps.keys().flat_map(of_step).collect()
+            })
+        })
     }
 
     pub(super) fn compare_release(&self, step: &str) -> Option<Change> {
@@ -101,8 +137,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// A step's objects, by their id and their API group.
-fn objects<'a>(side: Side<'a>, step: &str) -> BTreeMap<(String, String), Value<'a>> {
+fn objects<'a>(side: Side<'a>, step: &str) -> BTreeMap<Key, Value<'a>> {
     let Some(Action::Manifests(manifests)) = side.action(step) else { return BTreeMap::new() };
     let object = |(index, json): (usize, &'a Json)| {
         let object = side.document(json, &manifests.substitutions, &format!("/{index}"));

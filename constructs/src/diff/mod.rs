@@ -20,7 +20,7 @@ mod secrets;
 mod settings;
 mod value;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -47,6 +47,7 @@ pub fn compare_deployed(before: &Assembly, after: &Assembly, stale: &StaleInputs
         before: Side { assembly: before, stale: Some(stale).filter(|stale| !stale.is_empty()) },
         after: Side { assembly: after, stale: None },
         fates: RefCell::default(),
+        listings: OnceCell::new(),
         refusals: RefCell::default(),
     };
     comparison.finish()
@@ -59,6 +60,7 @@ struct Comparison<'a> {
     before: Side<'a>,
     after: Side<'a>,
     fates: RefCell<Fates<'a>>,
+    listings: OnceCell<[kubernetes::Listing<'a>; 2]>,
     refusals: RefCell<Vec<Diagnostic>>,
 }
 

@@ -71,6 +71,16 @@ impl<'a> Comparison<'a> {
             change.rolls_nodes = true;
             change.note(Concern::Roll, format!("rolls {nodes} of {name}"));
         }
+        if running.max > 0 && !change.rolls_nodes && loses_a_subnet(change) {
+            let nodes = format!("the nodes of {name} in a subnet that it no longer has");
+            if is_manual {
+                let text = format!("leaves {nodes} running until you run: eksmith roll {name}");
+                change.note(Concern::Info, text);
+            } else {
+                change.rolls_nodes = true;
+                change.note(Concern::Roll, format!("rolls {nodes}"));
+            }
+        }
         if running.max > 0 && PURCHASE_SETTINGS.iter().any(|path| change.touches(path)) {
             change.rolls_nodes = true;
             let text = format!("lets Auto Scaling replace {nodes} of {name}, with no drain");
@@ -131,6 +141,14 @@ impl<'a> Comparison<'a> {
             change.note(Concern::Roll, format!("rolls the nodes of {owner}{which}"));
         }
     }
+}
+
+fn loses_a_subnet(change: &Change) -> bool {
+    let subnets = change.properties.iter().find(|property| property.keys == ["VPCZoneIdentifier"]);
+    subnets.is_some_and(|subnets| match (subnets.before.as_array(), subnets.after.as_array()) {
+        (Some(before), Some(after)) => !before.iter().all(|subnet| after.contains(subnet)),
+        _ => true,
+    })
 }
 
 /// Whether every node that met the requirement `old` meets `new`.

@@ -43,6 +43,26 @@ fn objects_are_known_by_kind_and_name_not_by_place() {
 }
 
 #[test]
+fn an_object_that_moves_to_another_step_is_not_removed() {
+    let listed = |step: &str, team: &str| {
+        let metadata = format!("{{name: data, labels: {{team: {team}}}}}");
+        let namespace = format!("{{apiVersion: v1, kind: Namespace, metadata: {metadata}}}");
+        format!("manifests: {{{step}: {{objects: [{namespace}]}}}}")
+    };
+    for (team, differences) in [("ml", &[][..]), ("web", &["metadata.labels.team"])] {
+        let diff = section(&listed("a", "ml"), &listed("b", team));
+        diff.is(&["update manifests/a/Namespace/data", "update manifests/b/Namespace/data"]).says(
+            &[
+                "hands Namespace/data over to manifests/b",
+                "takes Namespace/data over from manifests/a",
+            ],
+        );
+        assert_eq!(paths(&diff), differences);
+    }
+    section(&listed("a", "ml"), "").says(&["removes Namespace/data with what it holds"]);
+}
+
+#[test]
 fn a_replacement_reaches_charts_and_objects() {
     let reference = "{eksmith.ref: network.vpcId}";
     let both = format!(

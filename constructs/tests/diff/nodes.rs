@@ -46,6 +46,21 @@ fn a_new_instance_type_replaces_a_managed_group_and_rolls_a_self_managed_one() {
 }
 
 #[test]
+fn a_self_managed_group_rolls_out_of_a_subnet_but_not_into_one() {
+    let with = |more: &str| edit(GPU, "size: 2", &format!("size: 2, {more}"));
+    let (one, two) = (with("zones: [us-west-2a]"), with("zones: [us-west-2a, us-west-2b]"));
+    assert!(!rolls(section(&one, &two).is(&["update nodes-gpu/Group"])));
+    for (old, new) in [(&two, &one), (&with("subnets: private"), &with("subnets: public"))] {
+        let diff = section(old, new);
+        let group = diff.changes.iter().find(|it| it.step == "nodes-gpu" && it.id == "Group");
+        assert!(group.unwrap().rolls_nodes, "{new}");
+    }
+    let manual = |group: &str| edit(group, "size: 2", "size: 2, update: {strategy: manual}");
+    let held = section(&manual(&two), &manual(&one));
+    assert!(!rolls(held.says(&["leaves the nodes of gpu in a subnet that it no longer has"])));
+}
+
+#[test]
 fn a_new_image_in_the_lock_rolls_every_group_that_is_not_manual() {
     let config = format!(
         "{SMALL}{GPU}
