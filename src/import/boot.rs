@@ -86,7 +86,7 @@ fn node_config(command: &Field<'_>, spec: &Json, kubelet: &mut Settings, launch:
         for (key, value) in entries {
             match (section.as_str(), key.as_str(), value) {
                 ("kubelet", "config", Json::Object(fields)) => {
-                    fields.iter().for_each(|(key, value)| kubelet.insert(key, value));
+                    fields.iter().for_each(|(key, value)| kubelet.merge(key, value));
                 }
                 ("kubelet", "flags", Json::Array(flags)) => {
                     for flag in flags {

@@ -40,6 +40,18 @@ impl Settings {
         self.0.insert(key.to_owned(), json!(value));
     }
 
+    /// The same, but a map is laid over the one that is there.
+    pub fn merge(&mut self, key: &str, value: &Json) {
+        match (self.0.get_mut(key), value) {
+            (Some(Json::Object(base)), Json::Object(over)) => {
+                let mut inner = Self(std::mem::take(base));
+                over.iter().for_each(|(key, value)| inner.merge(key, value));
+                *base = inner.0;
+            }
+            _ => self.insert(key, value),
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.0.get(key)
     }

@@ -277,6 +277,16 @@ fn a_bootstrap_script_gives_up_its_labels_and_taints() {
 }
 
 #[test]
+fn a_node_config_is_laid_over_the_other_kubelet_settings() {
+    let a = group(
+        "kubeletExtraConfig: {kubeReserved: {cpu: 300m}}, overrideBootstrapCommand: \
+         '{spec: {kubelet: {config: {kubeReserved: {memory: 1Gi}}}}}'",
+    );
+    let reserved = &a["launchTemplate"]["kubelet"]["kubeReserved"];
+    assert_eq!(*reserved, json!({"cpu": "300m", "memory": "1Gi"}));
+}
+
+#[test]
 fn only_a_public_key_is_copied() {
     let project = project(&format!("{HEAD}nodeGroups: [{{name: a, ssh: {{allow: true}}}}]"));
     project.eksmith(&IMPORT).succeeds().says("~/.ssh/id_rsa.pub does not exist");
