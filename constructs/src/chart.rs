@@ -30,8 +30,9 @@ settings! {
         /// Files of values, each merged over the one before.
         #[serde(default)]
         values_files: Vec<String>,
-        /// What must be deployed first, by path or by name, such as `manifests.crds`. Nodes, DNS,
-        /// pools and service accounts always are.
+        /// What must be deployed first, by path or by name, such as `manifests.crds`. Service
+        /// accounts always are. So are nodes, DNS and pools, unless `vpc-cni` is off or waits for an
+        /// `ENIConfig`.
         #[serde(default)]
         needs: Vec<String>,
         /// Who installs it. Left out, eksmith.

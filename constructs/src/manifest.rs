@@ -20,8 +20,9 @@ settings! {
         objects: Vec<Data>,
         /// YAML or JSON files of objects, or folders of such files.
         files: Vec<String>,
-        /// What must be deployed first, by path or by name, such as `charts.cert-manager`. Nodes,
-        /// DNS, pools and service accounts always are.
+        /// What must be deployed first, by path or by name, such as `charts.cert-manager`. Service
+        /// accounts always are. So are nodes, DNS and pools, unless `vpc-cni` is off or waits for an
+        /// `ENIConfig`.
         needs: Vec<String>,
         /// Who applies them. Left out, eksmith.
         managed_by: ManagedBy,

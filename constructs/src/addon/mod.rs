@@ -82,6 +82,24 @@ impl Addon {
         self.name != VPC_CNI && plan.fargate_takes(namespace)
     }
 
+    /// Whether it is the VPC CNI, and gives a node its addresses 16 at a time.
+    pub(crate) fn assigns_prefixes(&self) -> bool {
+        self.is_cni_with("ENABLE_PREFIX_DELEGATION")
+    }
+
+    /// Whether it is the VPC CNI, and leaves nodes without a network until a chart or a manifest
+    /// brings another CNI or an `ENIConfig`.
+    pub(crate) fn leaves_network_to_others(&self) -> bool {
+        (self.name == VPC_CNI && self.is_off)
+            || (self.is_cni_with("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG")
+                && self.configuration.0["eniConfig"]["create"] != true)
+    }
+
+    fn is_cni_with(&self, variable: &str) -> bool {
+        let value = &self.configuration.0["env"][variable];
+        self.name == VPC_CNI && (value == true || value == "true")
+    }
+
     fn add_stack(&self, scope: &mut Scope<'_>) {
         let mut stack = scope.stack_named(step(&self.name), &format!("the add-on {}", self.name));
         stack.add_tags(&self.tags);

@@ -60,8 +60,8 @@ settings! {
         cpu_credits: Option<CpuCredits>,
         /// Lets a group's instances run a Nitro Enclave. Left out, they cannot.
         enclave: bool,
-        /// The most pods on a node. Left out, as many as it has addresses for; with EFA or IPv6, at
-        /// most the 110 or 250 that EKS recommends.
+        /// The most pods on a node. Left out, as many as it has addresses for; in a group with EFA,
+        /// IPv6 or the CNI's prefix delegation, at most the 110 or 250 that EKS recommends.
         max_pods: Option<u32>,
         /// Fields of the `KubeletConfiguration`.
         kubelet: Data,

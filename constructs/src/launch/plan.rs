@@ -10,6 +10,9 @@ use crate::network::Subnet;
 use crate::scope::{Facts, Scope};
 use crate::{IpFamily, Path, Subnets};
 
+/// The addresses in one of the IPv4 prefixes that the VPC CNI can assign.
+const PREFIX_ADDRESSES: u32 = 16;
+
 /// What a group or pool asks for.
 pub(crate) struct Request<'a> {
     pub name: &'a str,
@@ -174,16 +177,18 @@ impl LaunchPlan {
             .saturating_add(2)
     }
 
-    /// The most pods, where an image's own table would be wrong: it counts neither IPv6 prefixes,
-    /// nor the slot that an EFA takes, nor that pods get addresses only from the first card.
-    pub fn default_max_pods(&self, ip_family: IpFamily) -> Option<u32> {
-        if self.interfaces.is_empty() {
-            return (ip_family == IpFamily::Ipv6).then_some(110);
+    /// The most pods, where an image's own table would be wrong: it counts neither prefixes, nor
+    /// the slot that an EFA takes, nor that pods get addresses only from the first card.
+    pub fn default_max_pods(&self, ip_family: IpFamily, has_prefixes: bool) -> Option<u32> {
+        let is_ipv6 = ip_family == IpFamily::Ipv6;
+        if self.interfaces.is_empty() && (is_ipv6 || !has_prefixes) {
+            return is_ipv6.then_some(110);
         }
         let limit = |machine: &InstanceType| {
-            let addresses = self.pod_addresses(machine);
+            let per_slot = if has_prefixes && machine.nitro { PREFIX_ADDRESSES } else { 1 };
+            let addresses = (self.pod_addresses(machine) - 2).saturating_mul(per_slot);
             let recommended = if machine.vcpus > 30 { 250 } else { 110 };
-            if ip_family == IpFamily::Ipv6 { recommended } else { addresses.min(recommended) }
+            if is_ipv6 { recommended } else { addresses.saturating_add(2).min(recommended) }
         };
         self.machines.iter().filter_map(|machine| machine.details.as_ref()).map(limit).min()
     }

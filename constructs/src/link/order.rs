@@ -80,15 +80,17 @@ fn platform(
     drafts: &BTreeMap<String, Draft>,
     first_compute: &[String],
 ) -> Vec<String> {
-    // Without the VPC CNI, nodes wait for a chart or a manifest, which then cannot wait for them.
+    // Where nodes wait for a chart or a manifest, those cannot wait for the nodes.
     let nodes_come_first = scope.cluster.auto_mode.is_on()
-        || !scope.plan.addons.iter().any(|addon| addon.name == addon::VPC_CNI && addon.is_off);
-    let (mut steps, mut prefixes) = (Vec::new(), vec!["account-", "manifests/account-"]);
-    if nodes_come_first {
-        steps = [first_compute, &names(["fargate"])].concat();
-        steps.extend([addon::COREDNS, addon::POD_IDENTITY_AGENT].map(addon::step));
+        || !scope.plan.addons.iter().any(|addon| addon.leaves_network_to_others());
+    let mut prefixes = vec!["account-", "manifests/account-"];
+    let mut steps = if nodes_come_first {
         prefixes.push("manifests/pool-");
-    }
+        let addons = [addon::COREDNS, addon::POD_IDENTITY_AGENT].map(addon::step);
+        [first_compute, &names(["fargate"]), &addons].concat()
+    } else {
+        vec![addon::step(addon::VPC_CNI)]
+    };
     let underlies = |step: &&String| prefixes.iter().any(|prefix| step.starts_with(prefix));
     let is_built_in =
         |step: &&String| !scope.plan.manifests.iter().any(|manifest| manifest.step() == **step);

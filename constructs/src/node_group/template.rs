@@ -227,7 +227,9 @@ fn user_data(plan: &GroupPlan, scope: &Scope<'_>) -> Option<Text> {
         labels: &plan.labels,
         taints: &plan.group.taints,
     };
-    let kubelet = template.kubelet_config(plan.launch.default_max_pods(ip_family));
+    let has_prefixes = !plan.image.family.is_windows()
+        && scope.cluster.addons.0.iter().any(|addon| addon.assigns_prefixes());
+    let kubelet = template.kubelet_config(plan.launch.default_max_pods(ip_family, has_prefixes));
     let text =
         Boot { template, kubelet, join: (!plan.eks_picks_image()).then_some(join) }.render()?;
     Some(if plan.image.family.is_windows() { user_data::powershell(text) } else { text })

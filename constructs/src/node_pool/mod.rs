@@ -139,7 +139,7 @@ impl NodePool {
     }
 
     /// The values that an `In` requirement lists for a label.
-    fn required(&self, key: &str) -> Option<&[String]> {
+    pub(crate) fn required(&self, key: &str) -> Option<&[String]> {
         let mut all = self.requirements.iter();
         all.find(|it| it.key == key && it.operator == Operator::In).map(|it| it.values.as_slice())
     }

@@ -110,6 +110,35 @@ fn efa_gets_one_zone_that_offers_the_type_and_a_group_that_names_itself() {
 }
 
 #[test]
+fn prefix_delegation_raises_the_most_pods_as_eks_would() {
+    let cni = "addons: {vpc-cni: {configuration: {env: {ENABLE_PREFIX_DELEGATION: true}}}}";
+    // An m4 is not built on Nitro, and so takes no prefixes.
+    for (name, pods) in [("t3.micro", 34), ("m5.large", 110), ("m5.8xlarge", 250), ("m4.large", 20)]
+    {
+        let made = synth(&format!("{cni}\nnodeGroups: {{a: {{instanceTypes: [{name}]}}}}"));
+        assert!(made.user_data("a").contains(&format!("max-pods = {pods}\n")), "{name}");
+    }
+}
+
+#[test]
+fn a_manifest_does_not_wait_for_nodes_that_wait_for_its_eni_config() {
+    let config = |more: &str| {
+        let env = "env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: true}";
+        let object = "{apiVersion: crd.k8s.amazonaws.com/v1alpha1, kind: ENIConfig, \
+                      metadata: {name: us-west-2a}}";
+        format!(
+            "nodeGroups: {{a: {{}}}}\nmanifests: {{eni: {{objects: [{object}]}}}}\n\
+             addons: {{vpc-cni: {{configuration: {{{env}{more}}}}}}}"
+        )
+    };
+    let made = synth(&config(""));
+    assert!(
+        made.orders("addon-vpc-cni", "manifests/eni") && !made.orders("nodes-a", "manifests/eni")
+    );
+    assert!(synth(&config(", eniConfig: {create: true}")).orders("nodes-a", "manifests/eni"));
+}
+
+#[test]
 fn a_group_follows_its_reservation_with_no_placement_group() {
     let gpu = "{type: selfManaged, instanceTypes: [p5.48xlarge], launchTemplate: {efa: true, capacityReservation: auto}}";
     let made = locked(&format!("nodeGroups: {{web: {{}}, gpu: {gpu}}}"), Lock::default());

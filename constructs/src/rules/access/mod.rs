@@ -6,6 +6,7 @@ mod existing_role;
 mod identity_provider;
 mod managed_role;
 mod no_admin;
+mod node_preset;
 mod other_account;
 mod pod_identity;
 mod role_name;
@@ -33,6 +34,7 @@ pub(super) const TOPIC: Topic = Topic {
         role_statement::RULE,
         unknown_policy::RULE,
         service_account::RULE,
+        node_preset::RULE,
         pod_identity::RULE,
     ],
 };

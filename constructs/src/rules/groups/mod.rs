@@ -11,6 +11,7 @@ mod no_nodes;
 mod node_version;
 mod one_zone;
 mod reservation_fit;
+mod reservation_zone;
 mod reserved_surge;
 mod spot_mix;
 mod type_not_offered;
@@ -31,6 +32,7 @@ pub(super) const TOPIC: Topic = Topic {
         one_zone::RULE,
         capacity::RULE,
         reservation_fit::RULE,
+        reservation_zone::RULE,
         reserved_surge::RULE,
         spot_mix::RULE,
         group_update::RULE,

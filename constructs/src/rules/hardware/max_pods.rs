@@ -36,10 +36,7 @@ pub(super) const RULE: Rule = rule! {
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let cni = subject.plan.addons.iter().find(|addon| addon.name == VPC_CNI);
-    let assigns_addresses = cni.is_some_and(|cni| {
-        let prefixes = &cni.configuration.0["env"]["ENABLE_PREFIX_DELEGATION"];
-        !cni.is_off && (prefixes.is_null() || prefixes == "false" || prefixes == false)
-    });
+    let assigns_addresses = cni.is_some_and(|cni| !cni.is_off && !cni.assigns_prefixes());
     if subject.is_ipv6() || !assigns_addresses {
         return;
     }

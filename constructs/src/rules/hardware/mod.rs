@@ -1,5 +1,6 @@
 //! Instance types, EFA and volumes.
 
+mod efa_cni;
 mod efa_subnet;
 mod efa_support;
 mod efa_unused;
@@ -18,6 +19,7 @@ pub(super) const TOPIC: Topic = Topic {
     title: "Instance types, EFA and volumes",
     rules: &[
         efa_support::RULE,
+        efa_cni::RULE,
         efa_unused::RULE,
         efa_subnet::RULE,
         type_feature::RULE,

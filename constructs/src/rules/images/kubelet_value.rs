@@ -6,8 +6,8 @@ use crate::value::REF_KEY;
 pub(super) const RULE: Rule = rule! {
     /// The kubelet would not start with this setting.
     ///
-    /// It refuses unknown resources and eviction signals, quantities that it cannot read, a soft
-    /// threshold with no grace period, and image collection that would stop above where it starts.
+    /// It refuses unknown policies, resources and eviction signals, quantities that it cannot read, a
+    /// soft threshold with no grace period, and image collection that would stop above where it starts.
     /// The instance then runs, and never becomes a node.
     ///
     /// ```yaml
@@ -31,9 +31,12 @@ pub(super) const RULE: Rule = rule! {
         "pool.launchTemplate.kubelet.evictionSoftGracePeriod: {pid.available: 1m}" => "[\"pid.available\"]",
         "group.launchTemplate.kubelet.imageGCLowThresholdPercent: 90",
         "group.launchTemplate.kubelet.maxPods: many",
+        "group.launchTemplate.kubelet.topologyManagerPolicy: single-numa",
+        "group.launchTemplate.kubelet.cpuManagerPolicy: Static, group.launchTemplate.image.family: al2023",
         "group.launchTemplate.kubelet.clusterDNS: 10.0.0.10, group.launchTemplate.image.family: al2023",
     ],
     passes: [
+        "group.launchTemplate.kubelet: {cpuManagerPolicy: static, topologyManagerScope: pod}",
         "group.launchTemplate.kubelet.clusterDNS: 10.0.0.10",
         "pool.launchTemplate.kubelet: {kubeReserved: {cpu: 1}, evictionSoft: {pid.available: 7.5%}, \
          evictionSoftGracePeriod: {pid.available: 1m}}",
@@ -41,6 +44,12 @@ pub(super) const RULE: Rule = rule! {
     ],
 };
 
+const POLICIES: [(&str, &[&str]); 4] = [
+    ("cpuManagerPolicy", &["none", "static"]),
+    ("memoryManagerPolicy", &["None", "Static"]),
+    ("topologyManagerPolicy", &["best-effort", "none", "restricted", "single-numa-node"]),
+    ("topologyManagerScope", &["container", "pod"]),
+];
 const RESOURCES: &[&str] = &["cpu", "ephemeral-storage", "memory", "pid"];
 const SIGNALS: &[&str] = &[
     "allocatableMemory.available",
@@ -105,7 +114,22 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         if kubelet["clusterDNS"].is_string() && !takes_one {
             found.add(path.join("clusterDNS"), "this is not a list", "put the address in brackets");
         }
+        check_policies(kubelet, nodes.family(), &path, found);
         check_image_collection(kubelet, settings, &path, found);
+    }
+}
+
+fn check_policies(kubelet: &Json, family: Family, path: &Path, found: &mut Findings<'_>) {
+    for (field, words) in POLICIES {
+        let Some(typed) = kubelet[field].as_str() else { continue };
+        // Bottlerocket reads some of these in either case.
+        let is_meant = |word: &&str| {
+            *word == typed || (family == Family::Bottlerocket && word.eq_ignore_ascii_case(typed))
+        };
+        if !words.iter().any(is_meant) {
+            let cause = format!("the kubelet has no `{typed}` for `{field}`");
+            found.add(path.join(field), cause, suggest(typed, words.iter().copied()));
+        }
     }
 }
 

@@ -48,7 +48,8 @@ mod tests {
             "a".repeat(9_000)
         );
         let with = |presets: &str| {
-            findings(&format!("group.role: {{statements: [{statement}], presets: [{presets}]}}"))
+            let role = format!("group.role: {{statements: [{statement}], presets: [{presets}]}}");
+            findings(&format!("{role}, group.launchTemplate.metadata.hopLimit: 2"))
         };
         assert_eq!(with(""), [""; 0]);
         assert_eq!(with("loadBalancerController"), ["policy-size nodeGroups.a.role"]);

@@ -7,9 +7,9 @@ use crate::user_data::KUBELET_SETTINGS;
 pub(super) const RULE: Rule = rule! {
     /// A field of `kubelet` cannot reach the node's kubelet.
     ///
-    /// Amazon Linux takes any field. Bottlerocket takes those that it has a setting for. A
-    /// self-managed Windows group takes `maxPods`, and a Karpenter pool of Windows or custom images
-    /// takes those that Karpenter itself reads.
+    /// Amazon Linux takes any field, but its kubelet ignores a misspelt one. Bottlerocket takes those
+    /// that it has a setting for. A self-managed Windows group takes `maxPods`, and a Karpenter pool
+    /// of Windows or custom images takes those that Karpenter itself reads.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -29,6 +29,7 @@ pub(super) const RULE: Rule = rule! {
         "pool.launchTemplate.kubelet.podsPerCore: 2",
         "pool.launchTemplate.kubelet.podPidsLimit: 99, pool.launchTemplate.image.family: windows2022",
         "group.launchTemplate.kubelet.max-pods: 9, group.launchTemplate.image.family: al2023",
+        "group.launchTemplate.kubelet.kubeReseved: {}, group.launchTemplate.image.family: al2023",
     ],
     passes: [
         "group.launchTemplate.kubelet.podPidsLimit: 4096",
@@ -53,6 +54,19 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             _ => Some(&["maxPods"]),
         };
         for field in fields.keys().filter(|field| *field != crate::value::REF_KEY) {
+            let is_one_slip_away = |known: &&str| {
+                known != field
+                    && strsim::osa_distance(&known.to_lowercase(), &field.to_lowercase()) <= 1
+            };
+            if let Some(meant) = of_bottlerocket.into_iter().find(is_one_slip_away) {
+                let cause = format!("the kubelet has no field `{field}`");
+                found.reject(
+                    nodes.setting("kubelet").key(field),
+                    cause,
+                    format!("write `{meant}`"),
+                );
+                continue;
+            }
             let cause = if field.contains('-') {
                 format!("`{field}` is spelled as a flag, not as a field of `KubeletConfiguration`")
             } else if taken.is_some_and(|taken| !taken.contains(&field.as_str())) {

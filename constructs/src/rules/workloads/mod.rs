@@ -1,6 +1,7 @@
 //! Add-ons, Fargate, charts and manifests.
 
 mod addon_name;
+mod addon_placement;
 mod addon_setting;
 mod bad_object;
 mod chart_source;
@@ -11,6 +12,7 @@ mod fargate_dns;
 mod fargate_profile;
 mod idle_addon;
 mod idle_plugin;
+mod pod_network;
 mod raw_resource;
 
 use std::collections::BTreeMap;
@@ -27,6 +29,8 @@ pub(super) const TOPIC: Topic = Topic {
         addon_name::RULE,
         addon_setting::RULE,
         idle_addon::RULE,
+        addon_placement::RULE,
+        pod_network::RULE,
         idle_plugin::RULE,
         fargate_profile::RULE,
         fargate_dns::RULE,

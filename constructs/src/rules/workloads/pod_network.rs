@@ -1,0 +1,48 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = rule! {
+    /// Nothing gives pods their network, so no node would be Ready.
+    ///
+    /// With `vpc-cni` off, a chart or a manifest must install another CNI. With its custom networking
+    /// on, each zone needs an `ENIConfig`, from a manifest or from its `eniConfig` setting.
+    ///
+    /// ```yaml
+    /// nodeGroups: {web: {}}
+    /// addons: {vpc-cni: false}
+    /// ```
+    ///
+    /// Add one. Charts and manifests then start without waiting for the nodes.
+    ///
+    /// ```yaml
+    /// nodeGroups: {web: {}}
+    /// addons: {vpc-cni: false}
+    /// charts:
+    ///   cilium: {chart: cilium, repository: "https://helm.cilium.io", namespace: kube-system}
+    /// ```
+    Warning "pod-network",
+    check: check,
+    example_fails_at: "addons.vpc-cni",
+    fires: [
+        "addons.vpc-cni: {configuration: {env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: true}}}, group: {}",
+    ],
+    passes: [
+        "addons.vpc-cni: false, autoMode: true",
+        "addons.vpc-cni.configuration: {env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: true}, \
+         eniConfig: {create: true}}, group: {}",
+    ],
+};
+
+fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
+    let plan = subject.plan;
+    if let Some(cni) = plan.addons.iter().find(|addon| addon.leaves_network_to_others())
+        && subject.nodes().any(|nodes| nodes.target != Target::Auto)
+        && plan.charts.is_empty()
+        && plan.manifests.is_empty()
+    {
+        let (cause, fix) = match cni.is_off {
+            true => ("no chart or manifest installs another CNI", "add one, or turn this on"),
+            false => ("custom networking has no `ENIConfig`", "add a manifest with one per zone"),
+        };
+        found.add(cni.path.clone(), format!("{cause}, so no node would be Ready"), fix);
+    }
+}
