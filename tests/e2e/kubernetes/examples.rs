@@ -51,10 +51,12 @@ fn karpenter_on_fargate() {
     let cluster = example("karpenter-on-fargate", "serverless");
     live_and_die(&cluster, || {
         let fargate = cluster.list("nodes -l eks.amazonaws.com/compute-type=fargate");
-        let pods = cluster.list("pods -n karpenter");
-        assert!(!pods.is_empty());
-        for pod in pods {
-            assert!(fargate.iter().any(|node| node["metadata"]["name"] == pod["spec"]["nodeName"]));
+        for selection in ["pods -n karpenter", "pods -n kube-system -l k8s-app=kube-dns"] {
+            let pods = cluster.list(selection);
+            let is_on_fargate = |pod: &Json| {
+                fargate.iter().any(|node| node["metadata"]["name"] == pod["spec"]["nodeName"])
+            };
+            assert!(!pods.is_empty() && pods.iter().all(is_on_fargate), "{selection}");
         }
         let account = cluster.get("serviceaccount/karpenter -n karpenter");
         let role = account["metadata"]["annotations"]["eks.amazonaws.com/role-arn"].as_str();

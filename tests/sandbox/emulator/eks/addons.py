@@ -65,7 +65,7 @@ def _workload(region: Region, record: Json) -> Json:
     image = (
         f"602401143452.dkr.ecr.{region.name}.{region.domain}/eks/{name}:{record['addonVersion']}"
     )
-    labels = {ADDON_LABEL: name, "k8s-app": addon.workload}
+    labels = {ADDON_LABEL: name, "k8s-app": "kube-dns" if name == "coredns" else addon.workload}
     pod: Json = {
         "containers": [{"name": addon.workload, "image": image}],
         "serviceAccountName": addon.service_account or addon.workload,
