@@ -1,6 +1,5 @@
 """Look-ups, faults, and the sandbox's own life."""
 
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -117,7 +116,7 @@ def test_no_child_outlives_a_killed_sandbox():
         links = []
         for process in Path("/proc").glob("[0-9]*"):
             with suppress(OSError):
-                links.append(os.readlink(process / "cwd"))
+                links.append(str((process / "cwd").readlink()))
         return [link for link in links if link.startswith(folder)]
 
     facts = sandbox.deploy("network", *blueprints.network())
