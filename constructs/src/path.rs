@@ -26,7 +26,7 @@ impl Path {
         } else if self.0.is_empty() {
             Self(key.to_owned())
         } else {
-            Self(format!("{self}.{key}"))
+            Self([self.as_str(), ".", key].concat())
         }
     }
 
@@ -41,7 +41,7 @@ impl Path {
     pub fn join(&self, rest: impl AsRef<str>) -> Self {
         let rest = rest.as_ref();
         let needs_dot = !(self.0.is_empty() || rest.is_empty() || rest.starts_with('['));
-        Self(format!("{self}{}{rest}", if needs_dot { "." } else { "" }))
+        Self([self.as_str(), if needs_dot { "." } else { "" }, rest].concat())
     }
 
     /// Whether this is `outer`, or lies inside it.

@@ -122,7 +122,7 @@ impl Stack {
             (Tagging::None, _) => return,
             (Tagging::Map, own) => {
                 tags.extend(own.and_then(Json::as_object).cloned().unwrap_or_default());
-                json!(tags)
+                Json::from_iter(tags)
             }
             (Tagging::List, own) => {
                 let mut list = own.and_then(Json::as_array).cloned().unwrap_or_default();

@@ -174,13 +174,14 @@ fn join(mut pieces: Vec<Json>) -> Json {
     }
     let (mut text, mut variables) = (String::new(), serde_json::Map::new());
     for piece in pieces {
-        let name = match (&piece, &piece["Ref"], &piece["Fn::GetAtt"][0], &piece["Fn::GetAtt"][1]) {
-            (Json::String(literal), ..) => {
-                text += &literal.replace("${", "${!");
-                continue;
-            }
-            (_, Json::String(name), ..) => name.clone(),
-            (_, _, Json::String(resource), Json::String(attribute)) => {
+        if let Json::String(literal) = &piece {
+            text += &literal.replace("${", "${!");
+            continue;
+        }
+        let got = &piece["Fn::GetAtt"];
+        let name = match (&piece["Ref"], &got[0], &got[1]) {
+            (Json::String(name), ..) => name.clone(),
+            (_, Json::String(resource), Json::String(attribute)) => {
                 format!("{resource}.{attribute}")
             }
             _ => match variables.iter().find(|(_, value)| **value == piece) {
@@ -192,7 +193,7 @@ fn join(mut pieces: Vec<Json>) -> Json {
                 }
             },
         };
-        text += &format!("${{{name}}}");
+        text.extend(["${", &name, "}"]);
     }
     if variables.is_empty() {
         json!({"Fn::Sub": text})

@@ -102,7 +102,7 @@ pub(super) fn render(boot: &Boot<'_>) -> Option<Text> {
     }
 
     Some(Text::new(serialized(settings.0, |settings| {
-        toml::to_string(&json!({"settings": settings})).unwrap_or_default()
+        toml::to_string(&Map::from([("settings".to_owned(), settings)])).unwrap_or_default()
     })))
 }
 
