@@ -23,10 +23,8 @@ impl Path {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
         if key.is_empty() || !key.chars().all(is_plain) {
             Self(format!("{self}[{}]", serde_json::Value::from(key)))
-        } else if self.0.is_empty() {
-            Self(key.to_owned())
         } else {
-            Self([self.as_str(), ".", key].concat())
+            self.join(key)
         }
     }
 
