@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use eksmith_constructs::assembly::StepRole;
 
+use super::stack;
 use super::tags::Settings;
 use crate::clients::aws::Aws;
 use crate::clients::aws::stacks::{self, DeployedStack};
@@ -33,6 +35,11 @@ impl Listing {
     pub async fn of(aws: &Aws, name: &str) -> Result<Self> {
         let found = Self::all(aws).await?.remove(name);
         Ok(found.unwrap_or_else(|| Self { name: name.to_owned(), ..Self::default() }))
+    }
+
+    /// The stacks that have this role, each with its step.
+    pub fn having(self, role: StepRole) -> impl Iterator<Item = (String, DeployedStack)> {
+        self.stacks.into_iter().filter(move |(_, it)| stack::role(it) == role)
     }
 
     pub fn settings(&self) -> Settings {

@@ -20,9 +20,14 @@ pub struct Stack {
     pub template: Json,
 }
 
+/// A deployed stack does not state its role, so it is read as a step of the first format is.
+pub(super) fn role(stack: &DeployedStack) -> StepRole {
+    StepRole::of_stack(stack.step().unwrap_or_default())
+}
+
 impl Stack {
     pub async fn read(aws: &Aws, described: DeployedStack) -> Result<Self> {
-        let role = StepRole::of_stack(described.step().unwrap_or_default());
+        let role = role(&described);
         Ok(Self { template: described.template(aws).await?, described, role })
     }
 

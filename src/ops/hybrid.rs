@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use aws_sdk_ssm::types::Tag;
-use eksmith_constructs::assembly::HYBRID_STEP;
+use eksmith_constructs::assembly::StepRole;
 use serde_json::{Value as Json, json};
 
 use crate::clients::aws::{Aws, During};
@@ -19,7 +19,8 @@ const ACTIVATION_LIFE: Duration = Duration::from_secs(24 * 3600);
 ///
 /// With Systems Manager it holds a new activation, which lets one machine register.
 pub async fn node_config(aws: &Aws, cluster: &str, machine: &str) -> Result<Json> {
-    let stack = Listing::of(aws, cluster).await?.stacks.remove(HYBRID_STEP);
+    let listing = Listing::of(aws, cluster).await?;
+    let stack = listing.having(StepRole::HybridNodes).map(|(_, stack)| stack).next();
     let template = match &stack {
         Some(stack) => stack.template(aws).await?,
         None => Json::Null,

@@ -21,7 +21,7 @@ pub use text::text;
 fn notes(diff: &Diff) -> Vec<&Note> {
     let mut seen = HashSet::new();
     let all = diff.changes.iter().flat_map(|change| &change.notes).filter(|note| !note.is_routine);
-    let all = all.chain(&diff.kept);
+    let all = all.chain(diff.kept.values());
     let mut notes: Vec<&Note> = all.filter(|note| seen.insert(&note.text)).collect();
     notes.sort_by_key(|note| note.concern);
     notes

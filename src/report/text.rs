@@ -15,7 +15,7 @@ const SCREEN: usize = 24;
 /// The consequences and the changes, styled for `anstream`. The caller prints refusals in full.
 pub fn text(diff: &Diff) -> String {
     if diff.changes.is_empty() {
-        let kept = diff.kept.iter().map(|note| format!("  * {}\n", printable(&note.text)));
+        let kept = diff.kept.values().map(|note| format!("  * {}\n", printable(&note.text)));
         return "No changes.\n".to_owned() + &kept.collect::<String>();
     }
     let summary = summary(diff);

@@ -1,5 +1,7 @@
 //! What a comparison reports.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -12,9 +14,9 @@ use crate::base::{Diagnostic, Path};
 pub struct Diff {
     /// The changes, in the order of their steps' names.
     pub changes: Vec<Change>,
-    /// The stores that stay, though they have left the config.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub kept: Vec<Note>,
+    /// The stores that stay, though they have left the config, by step.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "notes")]
+    pub kept: BTreeMap<String, Note>,
     /// Why AWS would not carry them out. While there is one, nothing may be deployed.
     pub refusals: Vec<Diagnostic>,
     /// What the account has room for now, but not at the cluster's largest size.
@@ -29,6 +31,13 @@ pub struct Diff {
     /// What that cost leaves out.
     #[serde(skip)]
     pub uncounted: Vec<Uncounted>,
+}
+
+fn notes<S: Serializer>(
+    by_step: &BTreeMap<String, Note>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(by_step.values())
 }
 
 impl Diff {

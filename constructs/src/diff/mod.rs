@@ -29,7 +29,7 @@ mod succession;
 mod value;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 pub use change::{Change, Concern, Consent, Diff, Effect, Note, Property};
@@ -97,10 +97,10 @@ impl<'a> Comparison<'a> {
             }
         }
         let steps: BTreeSet<&str> = before.keys().chain(after.keys()).map(String::as_str).collect();
-        let (mut changes, mut kept) = (Vec::new(), Vec::new());
+        let (mut changes, mut kept) = (Vec::new(), BTreeMap::new());
         for step in steps {
             if let Some(note) = self.kept_store(step) {
-                kept.push(note);
+                kept.insert(step.to_owned(), note);
                 continue;
             }
             let ids = self.before.definitions(step).chain(self.after.definitions(step));

@@ -7,7 +7,7 @@ use ipnet::Ipv4Net;
 use super::resolve::Side;
 use super::{Comparison, kinds};
 use crate::base::Path;
-use crate::model::assembly::{CLUSTER_STEP, StepRole};
+use crate::model::assembly::StepRole;
 
 impl Comparison<'_> {
     pub(super) fn check_moves(&self) {
@@ -46,8 +46,10 @@ impl Comparison<'_> {
     }
 
     fn check_local_groups(&self) {
-        let cluster =
-            self.before.definitions(CLUSTER_STEP).find(|(_, it)| it["Type"] == kinds::CLUSTER);
+        let steps = self.before.assembly.steps.iter();
+        let cluster = (steps.filter(|(_, it)| it.role == StepRole::ControlPlane))
+            .flat_map(|(step, _)| self.before.definitions(step))
+            .find(|(_, it)| it["Type"] == kinds::CLUSTER);
         let outpost = cluster.and_then(|(_, it)| it["Properties"].get("OutpostConfig"));
         if outpost.is_none_or(|it| it.get("EtcdInstanceType").is_some()) {
             return;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::value::Value;
 use super::{Change, Comparison, Concern};
-use crate::model::assembly::{CLUSTER_STEP, HeaderValue, Identity};
+use crate::model::assembly::{HeaderValue, Identity, StepRole};
 
 impl<'a> Comparison<'a> {
     /// CloudFormation passes a stack's tags on to its resources, so new tags update each stack.
@@ -16,7 +16,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn compare_settings(&self, step: &str) -> Option<Change> {
-        if step != CLUSTER_STEP || self.before.action(step).and(self.after.action(step)).is_none() {
+        let is_in_both = self.before.stack(step).and(self.after.stack(step)).is_some();
+        if !is_in_both || self.role(step) != Some(&StepRole::ControlPlane) {
             return None;
         }
         let (before, after) = (&self.before.assembly.cluster, &self.after.assembly.cluster);

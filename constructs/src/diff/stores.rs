@@ -8,9 +8,9 @@ use crate::base::{Diagnostic, Path};
 use crate::model::assembly::StepRole;
 
 impl Consent {
-    /// For deleting the stack of a store with its data, unless `step` is no such stack.
-    pub fn for_kept_stack(step: &str) -> Option<Self> {
-        let StepRole::Store(name) = StepRole::of_stack(step) else { return None };
+    /// For deleting the stack of a store with its data, unless `role` is not a store's.
+    pub fn for_kept_stack(step: &str, role: &StepRole) -> Option<Self> {
+        let StepRole::Store(name) = role else { return None };
         // A deployed stack does not know its place in the config, but a built-in store's name tells.
         let place =
             name.split_once('-').filter(|(kind, _)| matches!(*kind, "lustre" | "efs" | "buckets"));
@@ -28,7 +28,8 @@ impl Consent {
 impl Comparison<'_> {
     /// The consent to delete `step`, if it is a store that has left the config.
     pub(super) fn departed_store(&self, step: &str) -> Option<Consent> {
-        Consent::for_kept_stack(step).filter(|_| !self.after.assembly.steps.contains_key(step))
+        Consent::for_kept_stack(step, self.role(step)?)
+            .filter(|_| !self.after.assembly.steps.contains_key(step))
     }
 
     /// What to say of `step`, if it is such a store and stays.

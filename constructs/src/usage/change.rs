@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::fleet::{Fleet, Machine};
 use super::{Bill, Unpriced, Usage};
 use crate::base::Path;
-use crate::diff::{Capacity, Consent, Cost, Diff, Largest, Shift, Uncounted};
+use crate::diff::{Capacity, Cost, Diff, Largest, Shift, Uncounted};
 use crate::model::assembly::Assembly;
 use crate::model::lock::Lock;
 
@@ -13,12 +13,8 @@ use crate::model::lock::Lock;
 pub fn weigh(diff: &mut Diff, before: &Assembly, after: &Assembly, lock: &Lock) {
     // A store that has left the config is billed until it is deleted.
     let mut after = Cow::Borrowed(after);
-    for (name, step) in &before.steps {
-        let is_kept =
-            Consent::for_kept_stack(name).is_some() && diff.of_step(name).next().is_none();
-        if is_kept && !after.steps.contains_key(name) {
-            after.to_mut().steps.insert(name.clone(), step.clone());
-        }
+    for (name, step) in before.steps.iter().filter(|(name, _)| diff.kept.contains_key(*name)) {
+        after.to_mut().steps.insert(name.clone(), step.clone());
     }
     let sides = [before, &after].map(|assembly| Usage::of(assembly, lock));
     let count = |fewest: fn(&Fleet) -> u64, of_node: fn(&Machine) -> u64| {

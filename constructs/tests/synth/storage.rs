@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use eksmith_constructs::assembly::StepRole;
 use eksmith_constructs::diff::{self, Observed};
 use eksmith_constructs::lock::Lock;
 use serde_json::{Value as Json, json};
@@ -94,7 +95,7 @@ fn a_store_that_leaves_is_kept_unless_it_is_named() {
     let kept = diff::compare_deployed(&before.assembly, &after.assembly, &observed);
     assert_eq!(kept.of_step("store-lustre-data").count(), 0);
     assert_eq!(kept.of_step("manifests/claims-lustre-data").count(), 2);
-    assert!(kept.kept[0].text.ends_with("--allow-delete storage.lustre.data"));
+    assert!(kept.kept["store-lustre-data"].text.ends_with("--allow-delete storage.lustre.data"));
     assert_eq!(kept.consent_ids(), [""; 0]);
 
     observed.agreed = vec!["storage.lustre.data".to_owned()];
@@ -251,5 +252,36 @@ fn a_driver_that_eksmith_does_not_run_is_left_alone_or_reported() {
         let config = format!("{GPU}storage: {{buckets: {{a: {{claims: [a/b]}}}}}}\n{more}");
         let found = cluster(&config).synth().diagnostics;
         assert_eq!(Vec::from_iter(found.iter().map(|it| &it.rule)), [rule], "{more}");
+    }
+}
+
+#[test]
+fn a_stack_is_kept_for_its_role_and_not_for_its_name() {
+    let mut before = locked(&lustre(""), Lock::default()).assembly;
+    let after = locked(GPU, Lock::default()).assembly;
+    let mut store = before.steps["store-lustre-data"].clone();
+    before.steps.insert("archive".to_owned(), store.clone());
+    store.role = StepRole::Construct;
+    before.steps.insert("store-lustre-data".to_owned(), store);
+
+    let diff = diff::compare(&before, &after);
+    assert!(diff.kept.keys().eq(["archive"]), "{:?}", diff.kept);
+    assert_ne!(diff.of_step("store-lustre-data").count(), 0);
+}
+
+#[test]
+fn mount_targets_are_an_entrys_own_only_if_its_stack_made_them() {
+    let entries = "storage: {efs: {a: {}, b: {existing: fs-0123456789abcdef0}}}";
+    for (maker, is_own) in [("custom-mount-efs-b", true), ("custom-mount-efs-a", false)] {
+        let mut lock = synth(GPU).lock;
+        let fact = json!({
+            "vpc": "vpc-00000001", "vpcMadeFor": "demo", "securityGroup": "sg-00000001",
+            "securityGroupMadeBy": format!("demo/{maker}"),
+        });
+        lock.file_systems
+            .insert("fs-0123456789abcdef0".to_owned(), serde_json::from_value(fact).unwrap());
+        let made = locked(&format!("{GPU}{entries}"), lock);
+        assert_eq!(made.has("custom-mount-efs-b"), is_own, "{maker}");
+        assert_eq!(made.has("custom-mount-existing"), !is_own, "{maker}");
     }
 }

@@ -34,6 +34,8 @@ pub struct Deployed {
     pub assembly: Assembly,
     /// By step, in whatever state.
     pub stacks: BTreeMap<String, Held>,
+    /// The step whose stack is the control plane's.
+    control_plane_step: Option<String>,
     /// Whether EKS has a cluster of this name that eksmith did not make.
     has_namesake: bool,
     /// Whether a stack holds a control plane that EKS has deleted, or is deleting.
@@ -158,6 +160,8 @@ impl Deployed {
         let mut deployed = Self {
             assembly,
             stacks,
+            control_plane_step: (live.stack(&StepRole::ControlPlane))
+                .and_then(|it| it.described.step().map(str::to_owned)),
             has_namesake,
             has_lost_its_control_plane,
             direct,
@@ -172,6 +176,11 @@ impl Deployed {
         deployed.add_direct_calls(wanted);
         deployed.add_inside(wanted);
         Ok(deployed)
+    }
+
+    /// The control plane's stack, in whatever state.
+    pub(super) fn control_plane(&self) -> Option<&Held> {
+        self.stacks.get(self.control_plane_step.as_ref()?)
     }
 
     /// Refuses a name that another tool's cluster has.

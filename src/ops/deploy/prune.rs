@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use eksmith_constructs::assembly::{Action, DirectApi, Step, StepRole};
+use eksmith_constructs::assembly::{Action, DirectApi, Output, Step, StepRole};
 use serde_json::Value as Json;
 
 use super::deployed::{Inside, as_stack, is_inside};
@@ -16,8 +16,6 @@ use crate::engine::timings::Outcome;
 use crate::failure::refusal;
 use crate::ops::direct::Calls;
 use crate::ops::nodes::Nodes;
-use eksmith_constructs::assembly::Output;
-use eksmith_constructs::diff::Consent;
 
 /// One step of the backward walk.
 #[derive(Clone, Copy)]
@@ -49,7 +47,7 @@ impl Plan<'_> {
             .get(name)
             .map(|step| &step.action)
         {
-            _ if is_inside(old) || self.keeps(name) => false,
+            _ if is_inside(old) || self.diff.kept.contains_key(name) => false,
             Some(Action::Stack(new)) => deployed.stacks.get(name).is_some_and(|held| {
                 let mut template = new.template.clone();
                 deployed.creator.iter().for_each(|creator| creator.hide_entry(&mut template));
@@ -87,13 +85,6 @@ impl Plan<'_> {
             }
         }
         removals
-    }
-
-    /// Whether a step is a store that has left the config, and that `--allow-delete` does not name.
-    fn keeps(&self, name: &str) -> bool {
-        !self.wanted.steps.contains_key(name)
-            && Consent::for_kept_stack(name)
-                .is_some_and(|it| !it.is_given(&self.request.allow_delete))
     }
 
     /// Whether a step is a self-managed group that goes. EKS drains a managed one itself.
@@ -176,9 +167,9 @@ impl Run<'_> {
                 let is_dropped = |from: &Output| {
                     from.step == name && stack.template["Outputs"][&from.output].is_null()
                 };
-                if let Some((store, _)) =
-                    self.plan.uses().find(|(user, from)| self.plan.keeps(user) && is_dropped(from))
-                {
+                if let Some((store, _)) = self.plan.uses().find(|(user, from)| {
+                    self.plan.diff.kept.contains_key(*user) && is_dropped(from)
+                }) {
                     task.note(format_args!("keeps what it no longer lists, as {store} uses it"));
                     return Ok(Outcome::Unchanged);
                 }
@@ -200,7 +191,7 @@ impl Run<'_> {
                 if let Some(creator) = creator {
                     creator.update_entry(session, &held.revision.template, &Json::Null).await?;
                 }
-                if Consent::for_kept_stack(name).is_some() {
+                if matches!(deployed.assembly.steps[name].role, StepRole::Store(_)) {
                     session.stacks.unguard(&held.stack.id, task).await?;
                 }
                 session.stacks.delete(&held.stack.id, task).await?;

@@ -31,6 +31,13 @@ pub(super) struct Rollback {
     step: String,
 }
 
+impl Rollback {
+    /// That of the step's second run, which takes the version back.
+    fn label(&self) -> String {
+        format!("rollback/{}", self.step)
+    }
+}
+
 /// By its label in the graph, each step's name and what it deploys.
 type Labelled<'a> = BTreeMap<String, (&'a str, Cow<'a, Step>)>;
 
@@ -49,9 +56,7 @@ impl<'a> Plan<'a> {
         };
         let last = self.last_version_change().await?;
         let is_rollback = |it: &Update| it.r#type() == Some(&UpdateType::VersionRollback);
-        let is_busy = self.deployed.stacks.iter().any(|(name, held)| {
-            StepRole::of_stack(name) == StepRole::ControlPlane && !held.is_at_rest()
-        });
+        let is_busy = self.deployed.control_plane().is_some_and(|held| !held.is_at_rest());
         if last
             .as_ref()
             .is_some_and(|it| is_rollback(it) && it.status() == Some(&UpdateStatus::InProgress))
@@ -145,7 +150,7 @@ impl<'a> Plan<'a> {
         let mut steps: Labelled<'a> = (self.selected())
             .map(|(name, step)| (name.clone(), (name.as_str(), Cow::Borrowed(step))))
             .collect();
-        let Some(Rollback { step: own }) = &self.rollback else { return (graph, steps) };
+        let Some(rollback @ Rollback { step: own }) = &self.rollback else { return (graph, steps) };
         let is_late = |name: &str| {
             let deployed = self.deployed.assembly.steps.get(name);
             deployed.is_some_and(|step| matches!(step.role, StepRole::Addon(_)))
@@ -161,7 +166,7 @@ impl<'a> Plan<'a> {
             }
             needs.insert(name.clone(), before);
         }
-        let last = format!("rollback/{own}");
+        let last = rollback.label();
         needs.insert(last.clone(), steps.keys().cloned().collect());
         steps.insert(last, steps[own].clone());
         if let Some(version) = steps.get_mut(own).and_then(|(_, step)| version_in(step.to_mut())) {
@@ -173,7 +178,7 @@ impl<'a> Plan<'a> {
     /// Before the last step of a rollback, waits for the nodes that are still being replaced, such
     /// as those that Karpenter has found to have drifted.
     pub(super) async fn wait_for_rolled_back_nodes(&self, label: &str, task: &Task) -> Result<()> {
-        if self.rollback.as_ref().is_none_or(|it| label.strip_prefix("rollback/") != Some(&it.step))
+        if self.rollback.as_ref().is_none_or(|it| it.label() != label)
             || self.request.ignore_insights
         {
             return Ok(());

@@ -37,9 +37,8 @@ impl Plan<'_> {
 
     /// Whether the control plane's stack already holds the wanted version.
     pub(super) fn was_sent_its_version(&self) -> bool {
-        let is_its = |name: &String| StepRole::of_stack(name) == StepRole::ControlPlane;
-        let stacks = self.deployed.stacks.iter().filter(|(name, _)| is_its(name));
-        let mut clusters = stacks.flat_map(|(_, held)| held.revision.resources_of(CLUSTER_TYPE));
+        let stack = self.deployed.control_plane().into_iter();
+        let mut clusters = stack.flat_map(|held| held.revision.resources_of(CLUSTER_TYPE));
         clusters.any(|(_, it)| it["Properties"]["Version"] == *self.wanted.cluster.version)
     }
 }

@@ -63,14 +63,14 @@ pub struct Part {
 impl From<Stack> for Part {
     fn from(live: Stack) -> Self {
         let step = live.described.step().unwrap_or_default();
-        let stores = match Consent::for_kept_stack(step) {
+        let stores = match Consent::for_kept_stack(step, &live.role) {
             // One that failed as it was made holds nothing.
             Some(_) if live.described.status == StackStatus::RollbackComplete => Vec::new(),
             Some(mut store) => {
                 store.what.clone_from(&store.id);
                 vec![store]
             }
-            None => diff::stores(step, &live.template),
+            None => diff::stores(step, &live.role, &live.template),
         };
         // A record only refines the order, so one that cannot be read does not stop a destroy.
         Self { record: live.record().unwrap_or_default(), stores, live }
@@ -206,9 +206,9 @@ impl Survey {
     /// Leaves out the stacks of `storage` that `allowed` does not name, and those that they stand on.
     pub fn keep_stores(&mut self, allowed: &[String]) {
         let kept = self.parts.iter().filter(|(_, part)| !part.stores.is_empty()).filter_map(
-            |(step, _)| {
-                let Consent { id, .. } =
-                    Consent::for_kept_stack(step).filter(|it| !it.is_given(allowed))?;
+            |(step, part)| {
+                let Consent { id, .. } = Consent::for_kept_stack(step, &part.live.role)
+                    .filter(|it| !it.is_given(allowed))?;
                 Some((
                     step.clone(),
                     format!("it holds {id}; to delete that, add `--allow-delete {id}`"),

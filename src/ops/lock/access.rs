@@ -12,8 +12,7 @@ use crate::live::Listing;
 /// The logical ids of the entries in each stack. The first stack is listed even if it is absent.
 pub async fn stacks(aws: &Aws, cluster: &str) -> Result<BTreeMap<String, Vec<String>>> {
     let mut held = BTreeMap::from([(ACCESS_STEP.to_owned(), Vec::new())]);
-    let stacks = Listing::of(aws, cluster).await?.stacks.into_iter();
-    for (step, stack) in stacks.filter(|(step, _)| StepRole::of_stack(step) == StepRole::Access) {
+    for (step, stack) in Listing::of(aws, cluster).await?.having(StepRole::Access) {
         let template = stack.template(aws).await?;
         held.insert(step, entries(&template["Resources"]).map(|(id, _)| id.clone()).collect());
     }

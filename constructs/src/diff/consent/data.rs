@@ -146,7 +146,7 @@ pub(super) fn of_unseen_release(change: &Change, release: &Release) -> Option<Co
 
 /// The stores of data that deleting the stack of `step` would destroy, though no `DeletionPolicy`
 /// says that it may. The cluster's own logs and key go with it, so they are not among them.
-pub fn stores(step: &str, template: &Json) -> Vec<Consent> {
+pub fn stores(step: &str, role: &StepRole, template: &Json) -> Vec<Consent> {
     let resources = template["Resources"].as_object().into_iter().flatten();
     let store = |(id, resource): (&String, &Json)| {
         let kind = resource["Type"].as_str()?;
@@ -155,10 +155,7 @@ pub fn stores(step: &str, template: &Json) -> Vec<Consent> {
         let change = Change::new(step, id, kind, Effect::Remove, Vec::new());
         is_at_stake.then(|| loss(&change, format!("the {kind} {step}/{id}")))
     };
-    resources
-        .filter(|_| StepRole::of_stack(step) != StepRole::ControlPlane)
-        .filter_map(store)
-        .collect()
+    resources.filter(|_| *role != StepRole::ControlPlane).filter_map(store).collect()
 }
 
 impl Consent {

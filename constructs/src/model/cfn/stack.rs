@@ -67,6 +67,11 @@ impl Stack {
         }
     }
 
+    /// The name of its step, as `--only` takes it.
+    pub fn step(&self) -> &str {
+        &self.name
+    }
+
     /// Adds a resource. Changing its logical id later replaces it.
     pub fn add<R: IntoResource>(
         &mut self,

@@ -1,11 +1,13 @@
 //! EFS file systems.
 
+use std::sync::OnceLock;
+
 use serde_json::json;
 
 use super::claims::{self, Mount};
 use super::firewall::{self, Ports};
 use super::store::{Store, add_data, check_file_system_id, refuse_for_existing};
-use crate::api::{Construct, FileSystemFact, Path, RawResource, Scope, Stack, Text};
+use crate::api::{Construct, Path, RawResource, Scope, Stack, Text};
 use crate::spec::Efs;
 
 pub(super) const PORTS: Ports = Some((2049, 2049));
@@ -16,12 +18,38 @@ impl Construct for Efs {
     }
 
     fn build(&self, scope: &mut Scope<'_>) {
+        self.add_to(scope);
+    }
+}
+
+/// Adds a file system. Returns whether it is reached through mount targets that it came with.
+pub(super) fn add(efs: &Efs, scope: &mut Scope<'_>) -> bool {
+    #[derive(Debug)]
+    struct Watched<'a>(&'a Efs, OnceLock<bool>);
+
+    impl Construct for Watched<'_> {
+        fn path(&self) -> Path {
+            self.0.path()
+        }
+
+        fn build(&self, scope: &mut Scope<'_>) {
+            self.1.get_or_init(|| self.0.add_to(scope));
+        }
+    }
+
+    let watched = Watched(efs, OnceLock::new());
+    scope.add(&watched);
+    watched.1.get() == Some(&true)
+}
+
+impl Efs {
+    fn add_to(&self, scope: &mut Scope<'_>) -> bool {
         let Some(store) = Store::named(scope, "efs", &self.name, self.renamed_from.as_deref())
         else {
-            return;
+            return false;
         };
         let (id, has_own_targets) = match &self.existing {
-            Some(id) => (id.as_str().into(), self.lacks_targets(scope, id)),
+            Some(id) => (id.as_str().into(), self.lacks_targets(scope, &store, id)),
             None => (make(scope, &store), true),
         };
         scope.export(format!("storage.efs.{}.id", self.name), &id);
@@ -36,23 +64,17 @@ impl Construct for Efs {
         };
         let mount = Mount { source, options: Vec::new(), works_on_fargate: true };
         claims::add(scope, &store, &self.claims, access, mount);
+        !has_own_targets
     }
-}
 
-impl Efs {
-    fn lacks_targets(&self, scope: &mut Scope<'_>, id: &str) -> bool {
+    /// Whether an existing file system has no mount targets but those that this entry gave it.
+    fn lacks_targets(&self, scope: &mut Scope<'_>, store: &Store, id: &str) -> bool {
         refuse_for_existing(scope, &[("renamedFrom", self.renamed_from.is_some())]);
         let asker = scope.path().join("existing");
         let fact = check_file_system_id(scope, id).then(|| scope.file_system(&asker, id, false));
-        fact.flatten().is_some_and(|fact| needs_mount_targets(scope, &fact))
+        let own = format!("{}/{}", scope.cluster().name(), store.mount_stack(scope).step());
+        fact.flatten().is_some_and(|it| it.vpc.is_none() || it.security_group_made_by == Some(own))
     }
-}
-
-/// Whether an existing file system has no mount targets but those that this cluster gave it.
-pub(super) fn needs_mount_targets(scope: &Scope<'_>, fact: &FileSystemFact) -> bool {
-    let own = format!("{}/custom-mount-efs-", scope.cluster().name());
-    fact.vpc.is_none()
-        || fact.security_group_made_by.as_ref().is_some_and(|it| it.starts_with(&own))
 }
 
 /// Returns its id. Its stack has nothing of the network, so keeping it does not keep the VPC.

@@ -10,7 +10,7 @@ use crate::api::{
     Capability, Diagnostic, FileSystemFact, Handle, Path, RawResource, Scope, SecurityGroupId,
     Stack,
 };
-use crate::spec::Storage;
+use crate::spec::{Efs, Lustre};
 
 /// A range of TCP ports, or else all traffic.
 pub(super) type Ports = Option<(u16, u16)>;
@@ -68,15 +68,14 @@ fn add_rule(
 
 /// Lets the nodes in to the file systems that eksmith did not make. Several may share a security
 /// group, which takes each rule only once, so one stack has the rules for them all.
-pub(super) fn open_existing(storage: &Storage, scope: &mut Scope<'_>) {
-    let lustre = storage.lustre.0.iter().map(|it| (true, "lustre", &it.name, &it.existing));
-    let efs = storage.efs.0.iter().map(|it| (false, "efs", &it.name, &it.existing));
+pub(super) fn open_existing(lustre: &[Lustre], efs: &[&Efs], scope: &mut Scope<'_>) {
+    let lustre = lustre.iter().map(|it| (true, "lustre", &it.name, &it.existing));
+    let efs = efs.iter().map(|it| (false, "efs", &it.name, &it.existing));
     let mut groups = BTreeSet::new();
     for (is_lustre, kind, name, id) in lustre.chain(efs) {
         let Some(id) = id.as_ref().filter(|id| is_file_system_id(id)) else { continue };
         let asker = scope.path().key(kind).key(name).join("existing");
         if let Some(fact) = scope.file_system(&asker, id, is_lustre)
-            && (is_lustre || !efs::needs_mount_targets(scope, &fact))
             && is_in_reach(scope, asker, &fact)
         {
             groups.extend(fact.security_group.map(|group| (group, is_lustre)));

@@ -44,9 +44,9 @@ impl Storage {
             scope.add(ebs);
         }
         self.lustre.0.iter().for_each(|it| scope.add(it));
-        self.efs.0.iter().for_each(|it| scope.add(it));
+        let with_targets = Vec::from_iter(self.efs.0.iter().filter(|it| efs::add(it, scope)));
         self.buckets.0.iter().for_each(|it| scope.add(it));
-        firewall::open_existing(self, scope);
+        firewall::open_existing(&self.lustre.0, &with_targets, scope);
         drivers::require(self, scope);
     }
 }

@@ -1,6 +1,7 @@
 //! Storage and monitoring. Their constructs find most of these themselves.
 
 mod foreign_grant;
+mod lost_targets;
 mod no_instances;
 mod store_elsewhere;
 mod store_setting;
@@ -14,6 +15,7 @@ pub(super) const TOPIC: Topic = Topic {
         store_setting::RULE,
         store_zone::RULE,
         store_elsewhere::RULE,
+        lost_targets::RULE,
         no_instances::RULE,
         foreign_grant::RULE,
     ],
