@@ -33,6 +33,7 @@ pub use base::region::partition;
 pub use base::{Files, Segment, names, version, yaml};
 pub use model::cfn::Properties;
 pub use model::{Synthesis, assembly, catalogue, lock, schema};
+pub use render::node_group::PlainSetting;
 pub use spec::known_addons::account_needing_a_role;
 
 /// All that a program describes a cluster, or writes a construct, with.

@@ -1,5 +1,6 @@
 //! A group's launch template.
 
+use eksmith_constructs::PlainSetting;
 use serde_json::json;
 
 use super::group::{Group, Taint};
@@ -46,9 +47,13 @@ impl Launch {
         accelerate(group, out);
         volumes::convert(group, family, out);
         out.set("metadata.hopLimit", (!group.get("disablePodIMDS").is_on()).then_some(2));
-        out.set_unless("detailedMonitoring", group.get("enableDetailedMonitoring").flag(), false);
-        out.set("cpuCredits", group.get("cpuCredits").text());
-        out.set_unless("enclave", group.get("enclaveEnabled").flag(), false);
+        for PlainSetting { key, in_eksctl, value, .. } in PlainSetting::all() {
+            match in_eksctl.map(|name| group.get(name)) {
+                Some(field) if value.is_boolean() => out.set_unless(key, field.flag(), value),
+                Some(field) => out.set(key, field.text()),
+                None => {}
+            }
+        }
         let takes_shared = group.get("securityGroups.withShared").peek_flag() != Some(false);
         let mut security_groups = group.get("securityGroups.attachIDs").texts();
         if !group.is_managed && takes_shared {

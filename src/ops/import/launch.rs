@@ -3,6 +3,7 @@
 //! A template is described in the config only if every part of it has a setting, so that one of
 //! eksmith's could take its place. Any other is named, under `existing`.
 
+use eksmith_constructs::PlainSetting;
 use eksmith_constructs::catalogue::instance_type;
 use eksmith_constructs::lock::Adopted;
 use serde_json::{Value as Json, json};
@@ -131,9 +132,9 @@ pub(super) fn describe(template: &Template, cluster: &Json) -> Option<Described>
         "MetadataOptions.HttpProtocolIpv6",
         if is_ipv6 { "enabled" } else { "disabled" },
     );
-    it.set_unless("detailedMonitoring", model.take("Monitoring.Enabled"), false);
-    it.set_unless("enclave", model.take("EnclaveOptions.Enabled"), false);
-    it.set("cpuCredits", model.take("CreditSpecification.CpuCredits"));
+    for PlainSetting { key, property, value, .. } in PlainSetting::all() {
+        it.set_unless(key, model.take(property), value);
+    }
     it.set("placementGroup", model.text("Placement.GroupName"));
     let specifications = model.take("TagSpecifications");
     let tags = items(&specifications).iter().flat_map(|it| items(&it["Tags"])).cloned().collect();

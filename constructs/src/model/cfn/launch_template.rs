@@ -1,5 +1,7 @@
 //! `AWS::EC2::LaunchTemplate`.
 
+use serde_json::Value as Json;
+
 use super::{Tag, resources};
 use crate::model::value::{ImageId, KeyArn, SecurityGroupId, Text};
 
@@ -15,9 +17,8 @@ resources! {
         iam_instance_profile: Option<InstanceProfile>,
         key_name: Option<Text>,
         metadata_options: MetadataOptions,
-        monitoring: Option<Monitoring>,
-        credit_specification: Option<Credits>,
-        enclave_options: Option<Enclave>,
+        #[serde(flatten)]
+        plain: Json,
         block_device_mappings: Vec<BlockDevice>,
         placement: Option<Placement>,
         capacity_reservation_specification: Option<ReservationSpecification>,
@@ -43,18 +44,6 @@ resources! {
         http_put_response_hop_limit: u32,
         http_protocol_ipv6: Option<&'static str>,
         instance_metadata_tags: Option<&'static str>,
-    }
-
-    struct Monitoring {
-        enabled: bool,
-    }
-
-    struct Credits {
-        cpu_credits: &'static str,
-    }
-
-    struct Enclave {
-        enabled: bool,
     }
 
     struct BlockDevice {

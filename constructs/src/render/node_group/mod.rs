@@ -2,6 +2,7 @@
 
 mod autoscaler;
 mod managed;
+mod plain;
 mod self_managed;
 mod stack;
 mod template;
@@ -13,6 +14,7 @@ use crate::resolve::GroupPlan;
 use crate::spec::Family;
 use crate::spec::NodeGroup;
 pub(crate) use managed::{takes_label, takes_taint};
+pub use plain::PlainSetting;
 
 impl NodeGroup {
     fn export(&self, scope: &mut Scope<'_>, key: &str, value: impl Into<Export>) {

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::stack;
+use super::{plain, stack};
 use crate::base::settings::Map;
 use crate::model::cfn::ec2::{self, PortRule, Source};
 use crate::model::cfn::{Handle, Stack, launch_template as cfn, tags};
@@ -12,7 +12,7 @@ use crate::model::value::{Data, Export, Expr, Parameter, SecurityGroupId, Text};
 use crate::render::user_data::{self, Boot, Join};
 use crate::render::{Scope, attributes, iam, launch};
 use crate::resolve::{Addressing, Disk, GroupPlan, Improvement, Interface, InterfaceType};
-use crate::spec::{Capacity, CapacityReservation, IpFamily, LaunchTemplate, NodeGroup, VolumeType};
+use crate::spec::{Capacity, CapacityReservation, IpFamily, NodeGroup, VolumeType};
 
 pub(super) fn add(
     plan: &GroupPlan,
@@ -21,37 +21,6 @@ pub(super) fn add(
     profile: Option<Text>,
 ) -> Handle<cfn::LaunchTemplate> {
     let template = &plan.group.launch_template;
-    // With no `..`, so that a new setting cannot be forgotten here.
-    let LaunchTemplate {
-        detailed_monitoring,
-        cpu_credits,
-        enclave,
-        // Resolved in the plan.
-        image: _,
-        efa: _,
-        placement_group: _,
-        capacity_reservation: _,
-        // Read by the functions below.
-        open_reservations: _,
-        ena_express: _,
-        ena_queues: _,
-        security_groups: _,
-        key_name: _,
-        ssh: _,
-        metadata: _,
-        volume: _,
-        os_volume_size: _,
-        extra_volumes: _,
-        // In the user data.
-        instance_store: _,
-        max_pods: _,
-        kubelet: _,
-        bottlerocket: _,
-        scripts: _,
-        user_data: _,
-        // With one, no template is made.
-        existing: _,
-    } = template;
     let security_groups = security_groups(&plan.group, scope, stack);
     let network_interfaces = interfaces(plan, &security_groups);
     let instance_tags = instance_tags(plan, &scope.cluster.name, stack);
@@ -77,10 +46,7 @@ pub(super) fn add(
                 .has(Improvement::MetadataTags)
                 .then_some("disabled"),
         },
-        monitoring: detailed_monitoring.then_some(cfn::Monitoring { enabled: true }),
-        credit_specification: cpu_credits
-            .map(|credits| cfn::Credits { cpu_credits: credits.as_str() }),
-        enclave_options: enclave.then_some(cfn::Enclave { enabled: true }),
+        plain: plain::properties(template),
         block_device_mappings: template
             .disks(Some(&plan.image))
             .into_iter()
