@@ -41,10 +41,7 @@ pub enum Document {}
 #[derive(Debug)]
 pub enum TextItems {}
 
-impl Kind for TextItems {
-    const NOUN: Option<&'static str> = None;
-    const GIVEN_BY: &'static [(&'static str, &'static str)] = &[];
-}
+impl Kind for TextItems {}
 
 /// An attribute that is a list.
 pub type TextList = Value<TextItems>;

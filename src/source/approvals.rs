@@ -9,10 +9,10 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use eksmith_constructs::assembly::{Action, Assembly, StepRole};
+use eksmith_constructs::names::sha256;
 use eksmith_constructs::{Diagnostic, config, yaml};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::Source;
 use crate::failure::{refusal, warn};
@@ -76,8 +76,7 @@ fn fate(step: &str, wanted: &Assembly) -> String {
     let guard = (step.role == StepRole::ControlPlane).then_some(wanted.cluster.deletion_protection);
     let mut all = json!([step.action, content, guard]);
     all.sort_all_objects();
-    let digest = Sha256::digest(all.to_string());
-    digest[..12].iter().fold("sha256-".to_owned(), |text, byte| text + &format!("{byte:02x}"))
+    format!("sha256-{:.24}", sha256(all.to_string().as_bytes()))
 }
 
 impl Source {

@@ -9,6 +9,9 @@ use super::resolve::Resource;
 use super::{Change, Comparison, Effect, kinds};
 use crate::base::Diagnostic;
 use crate::model::assembly::{Action, Assembly, StepRole};
+use crate::model::cfn::components::{
+    self, EVENT_TTL_MINUTES, MAX_TERMINATED_PODS, NODE_PORTS, SCORING, SYNC_PERIOD_SECONDS,
+};
 
 const SPOT: &str = "/MixedInstancesPolicy/InstancesDistribution";
 
@@ -112,18 +115,16 @@ fn off_values(kind: &str, wanted: &Json) -> Vec<(&'static str, &'static str, Jso
 
 /// The defaults of the Kubernetes components. A parent comes before what it holds.
 fn of_components() -> [(&'static str, &'static str, Json); 7] {
-    let weights = ["cpu", "memory"].map(|name| json!({"Name": name, "Weight": 1}));
-    let scoring = json!({"ScoringStrategy": {"Type": "LeastAllocated", "Resources": weights}});
     let (api, manager) = ("/KubeApiServerConfig", "/KubeControllerManagerConfig");
-    let period = json!({"HorizontalPodAutoscalerSyncPeriod": "15s"});
+    let within = |parent, (key, value)| (parent, key, value);
     [
-        ("", "KubeSchedulerConfig", json!({"NodeResourcesFit": scoring})),
+        ("", "KubeSchedulerConfig", components::scheduler(SCORING, Vec::new())),
         ("", &api[1..], json!({})),
-        (api, "EventTtl", json!("60m")),
-        (api, "ServiceNodePortRange", json!({"MinPort": 30_000, "MaxPort": 32_767})),
+        within(api, components::event_ttl(format!("{EVENT_TTL_MINUTES}m"))),
+        within(api, components::node_ports(NODE_PORTS)),
         ("", &manager[1..], json!({})),
-        (manager, "HorizontalPodAutoscalerControllerConfig", period),
-        (manager, "PodGcControllerConfig", json!({"TerminatedPodGcThreshold": 12_500})),
+        within(manager, components::sync_period(format!("{SYNC_PERIOD_SECONDS}s"))),
+        within(manager, components::terminated_pods(MAX_TERMINATED_PODS)),
     ]
 }
 

@@ -20,7 +20,7 @@ impl Construct for GpuMonitoring {
 
 impl GpuMonitoring {
     fn install(&self, scope: &mut Scope<'_>) {
-        if !scope.has_own_nodes() && !scope.cluster().has_auto_mode() {
+        if !scope.has_linux_instances() {
             let cause = "its agents run on Linux instances, and this cluster has none";
             let fix = "add a group or a pool, or remove this";
             return scope.report(Diagnostic::error("no-instances", scope.path(), cause, fix));

@@ -38,12 +38,8 @@ impl LoadBalancerController {
     }
 
     fn source(&self) -> Chart {
-        let chart = Chart::new(NAME, self.chart.as_deref().unwrap_or(NAME));
-        let chart = match (&self.repository, &self.chart) {
-            (Some(repository), _) => chart.repository(repository),
-            (None, Some(_)) => chart,
-            (None, None) => chart.repository("https://aws.github.io/eks-charts"),
-        };
+        let own = Chart::new(NAME, NAME).repository("https://aws.github.io/eks-charts");
+        let chart = own.mirrored(self.chart.as_deref(), self.repository.as_deref());
         self.version.iter().fold(chart, Chart::version)
     }
 }

@@ -153,23 +153,14 @@ impl DevicePlugins {
 
 impl DevicePlugin {
     fn customize(self, makers: Chart) -> Chart {
-        let repository =
-            self.repository.or(makers.repository.clone().filter(|_| self.chart.is_none()));
-        let makers_name = makers
-            .chart
-            .rsplit('/')
-            .next()
-            .filter(|_| repository.is_some())
-            .unwrap_or(&makers.chart);
+        let chart = makers.mirrored(self.chart.as_deref(), self.repository.as_deref());
         Chart {
-            chart: self.chart.unwrap_or_else(|| makers_name.to_owned()),
-            repository,
             version: self.version,
             namespace: self.namespace.or_else(|| Some("kube-system".to_owned())),
             values_files: self.values_files,
             needs: self.needs,
             managed_by: self.managed_by,
-            ..makers.values(self.values)
+            ..chart.values(self.values)
         }
     }
 }

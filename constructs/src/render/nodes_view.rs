@@ -98,6 +98,11 @@ impl Scope<'_> {
         has_owners || self.cluster.karpenter.is_on() || groups.any(|family| !family.is_windows())
     }
 
+    /// Whether there may be Linux instances at all, those of Auto Mode included.
+    pub fn has_linux_instances(&self) -> bool {
+        self.has_own_nodes() || self.cluster().has_auto_mode()
+    }
+
     /// Whether every pod of `namespace` runs on Fargate.
     pub fn is_on_fargate(&self, namespace: &str) -> bool {
         self.plan.fargate_takes(namespace)

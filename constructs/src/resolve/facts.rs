@@ -207,8 +207,7 @@ impl<'a> Facts<'a> {
 
     /// Whether the cluster was adopted with something else in place of eksmith's `part`.
     pub fn does_without(&self, part: &str) -> bool {
-        let control_plane = self.lock.adopted.get(&Path::from("controlPlane"));
-        control_plane.is_some_and(|it| it.does_without(part))
+        self.lock.does_without(part)
     }
 
     /// The zones that `owner` was given before. [`Self::place`] keeps them for next time.

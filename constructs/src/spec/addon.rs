@@ -28,8 +28,8 @@ settings! {
         name: String,
         #[serde(skip)]
         is_off: bool,
- #[serde(skip)]
- has_exact_role: bool,
+        #[serde(skip)]
+        has_exact_role: bool,
         /// Its version, such as `v1.20.4-eksbuild.1`. Left out, the one that EKS recommends when it
         /// is locked.
         version: Option<String>,

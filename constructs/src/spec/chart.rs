@@ -71,6 +71,18 @@ impl Chart {
         }
     }
 
+    /// The same release from where a construct's own user says, such as a mirror or a folder.
+    ///
+    /// Another `chart` alone is in no repository. Another `repository` alone holds this chart under
+    /// the last part of its name.
+    pub fn mirrored(mut self, chart: Option<&str>, repository: Option<&str>) -> Self {
+        let name = repository.and_then(|_| self.chart.rsplit('/').next());
+        if let Some(chart) = chart.or(name) {
+            (self.chart, self.repository) = (chart.to_owned(), repository.map(str::to_owned));
+        }
+        self
+    }
+
     pub(crate) fn is_folder(&self) -> bool {
         self.repository.is_none() && !self.chart.contains("://")
     }

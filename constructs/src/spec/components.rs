@@ -1,6 +1,7 @@
 //! The settings of the Kubernetes components that EKS runs.
 
 use crate::base::settings::{Duration, Map, choices, settings};
+use crate::model::cfn::components::NODE_PORTS;
 
 settings! {
     /// How the scheduler ranks the nodes that a pod fits on.
@@ -60,6 +61,6 @@ choices! {
 impl ApiServer {
     /// The lowest and the highest port of a NodePort Service.
     pub(crate) fn node_ports(&self) -> (u32, u32) {
-        (self.min_node_port.unwrap_or(30_000), self.max_node_port.unwrap_or(32_767))
+        (self.min_node_port.unwrap_or(NODE_PORTS.0), self.max_node_port.unwrap_or(NODE_PORTS.1))
     }
 }

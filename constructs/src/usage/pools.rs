@@ -12,7 +12,7 @@ use crate::base::names::short_hash;
 use crate::diff::{Reference, Value, kinds};
 use crate::model::assembly::{Action, Step};
 use crate::model::catalogue::{self, Accelerator};
-use crate::model::schema::quantity;
+use crate::model::schema::amount;
 use crate::spec::{Operator, Requirement};
 
 /// A lock holds the price of each of this many types. Of more, it holds only the extremes.
@@ -260,11 +260,6 @@ fn placeholders(step: &Step, pool: &str) -> u64 {
     };
     let spec = objects(step).iter().map(|it| &it["spec"]).find(holds_nodes);
     spec.and_then(|spec| spec["replicas"].as_u64()).unwrap_or(0)
-}
-
-/// A Kubernetes quantity, which may be written as a number.
-fn amount(value: &Json) -> Option<f64> {
-    value.as_f64().or_else(|| quantity(value.as_str()?))
 }
 
 fn items(list: &Json) -> &[Json] {

@@ -32,7 +32,7 @@ const FREE: [&str; 32] = [
     "AWS::EKS::IdentityProviderConfig",
     "AWS::EKS::PodIdentityAssociation",
     "AWS::Events::Rule",
-    "AWS::FSx::DataRepositoryAssociation",
+    kinds::LUSTRE_LINK,
     "AWS::IAM::",
     "AWS::KMS::Alias",
     "AWS::RolesAnywhere::",
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
                 Some(size) => (volume(resource, size), None),
                 None => unknown(),
             },
-            "AWS::FSx::FileSystem" => match lustre(resource).zip(number("StorageCapacity")) {
+            kinds::LUSTRE => match lustre(resource).zip(number("StorageCapacity")) {
                 Some((rate, units)) => {
                     let provisioned = number("LustreConfiguration.MetadataConfiguration.Iops");
                     let metadata = provisioned.map(|iops| {

@@ -6,9 +6,9 @@
 
 use anyhow::{Context, Result};
 use eksmith_constructs::assembly::{Action, Assembly};
+use eksmith_constructs::names::sha256;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use sha2::{Digest, Sha256};
 
 use crate::clients::aws::{Aws, During, cloud_control};
 use crate::json::entries;
@@ -43,8 +43,7 @@ impl Creator {
             return;
         };
         // A handle cannot be updated, so each definition gets its own.
-        let digest: String =
-            Sha256::digest(entry.to_string())[..4].iter().map(|b| format!("{b:02X}")).collect();
+        let digest: String = sha256(entry.to_string().as_bytes())[..8].to_uppercase();
         let stand_in = json!({
             "Type": "AWS::CloudFormation::WaitConditionHandle",
             "Metadata": {STAND_IN: {"Id": id, "Entry": entry}},

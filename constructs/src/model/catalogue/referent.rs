@@ -56,6 +56,26 @@ impl Referent {
         })
     }
 
+    /// Whether that attribute will do for it. Most that take a key's ARN take its id or alias too.
+    pub(crate) fn is_met_by(self, resource_type: &str, attribute: &str) -> bool {
+        Self::given_by(resource_type, attribute) == Some(self)
+            || (self == Self::KeyArn && resource_type.starts_with("AWS::KMS::"))
+    }
+
+    /// The resource type and the attribute to suggest for it.
+    pub(crate) fn usual_source(self) -> (&'static str, &'static str) {
+        match self {
+            Self::ImageId => ("AWS::ImageBuilder::Image", "ImageId"),
+            Self::KeyArn => ("AWS::KMS::Key", "Arn"),
+            Self::PolicyArn => ("AWS::IAM::ManagedPolicy", ""),
+            Self::RoleArn => ("AWS::IAM::Role", "Arn"),
+            Self::RoleName => ("AWS::IAM::Role", ""),
+            Self::SecurityGroupId => ("AWS::EC2::SecurityGroup", "GroupId"),
+            Self::SubnetId => ("AWS::EC2::Subnet", ""),
+            Self::VpcId => ("AWS::EC2::VPC", ""),
+        }
+    }
+
     /// Whether `attribute` is the resource's own id, name or ARN. A custom resource, a nested stack
     /// or any other attribute may hold whatever it likes.
     pub(crate) fn is_of_itself(resource_type: &str, attribute: &str) -> bool {

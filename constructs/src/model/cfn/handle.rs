@@ -43,14 +43,14 @@ impl<R> Handle<R> {
     }
 
     fn refuse_as<K: Kind>(&self, attribute: &str) -> Option<Expr> {
-        let (own, noun, (giver, how)) =
-            (self.resource_type.as_deref()?, K::NOUN?, K::GIVEN_BY.first()?);
+        let (own, wanted) = (self.resource_type.as_deref()?, K::REFERENT?);
         let names_itself = Referent::is_of_itself(own, attribute);
         let call = |attribute: &str| match attribute {
             "" => "reference()".to_owned(),
             name => format!("attribute({name:?})"),
         };
-        (names_itself && !K::GIVEN_BY.contains(&(own, attribute))).then(|| {
+        (names_itself && !wanted.is_met_by(own, attribute)).then(|| {
+            let (noun, (giver, how)) = (wanted.noun(), wanted.usual_source());
             Expr::Refused(
                 format!("`{}` of `{}`, an {own}, is not {noun}", call(attribute), self.id),
                 format!("use `{}` of an {giver}", call(how)),

@@ -1,6 +1,7 @@
 //! CloudFormation resources and the stacks that hold them.
 
 pub(crate) mod autoscaling;
+pub(crate) mod components;
 pub(crate) mod ec2;
 pub(crate) mod eks;
 pub(crate) mod function;

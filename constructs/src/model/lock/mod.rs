@@ -143,6 +143,11 @@ impl Lock {
         self.revision = REVISION;
     }
 
+    /// Whether the cluster was adopted with something else in place of eksmith's `part`.
+    pub(crate) fn does_without(&self, part: &str) -> bool {
+        self.adopted.get(&Path::from("controlPlane")).is_some_and(|it| it.does_without(part))
+    }
+
     /// The key of a setting's facts and choices: its path, with a renamed part under its first name.
     pub fn key_of(&self, path: &Path) -> Path {
         let renamed = self.former_names.iter().find(|(part, _)| path.is_within(part));

@@ -109,8 +109,13 @@ fn terms(mut text: &str) -> Option<Vec<(f64, &str)>> {
     Some(terms)
 }
 
+/// A Kubernetes quantity, which may be written as a number.
+pub(crate) fn amount(value: &serde_json::Value) -> Option<f64> {
+    value.as_f64().or_else(|| quantity(value.as_str()?))
+}
+
 /// The value of a Kubernetes quantity, such as `500m`, `1.5k` or `64Gi`.
-pub(crate) fn quantity(text: &str) -> Option<f64> {
+fn quantity(text: &str) -> Option<f64> {
     const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
     const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
     let text = text.strip_prefix('+').unwrap_or(text);

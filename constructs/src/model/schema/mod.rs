@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use fit::{Flaw, Misfit};
-pub(crate) use format::{Format, quantity, seconds};
+pub(crate) use format::{Format, amount, seconds};
 pub(crate) use json_schema::strip_annotations;
 
 /// A shape, and the shapes that it refers to by name.

@@ -14,6 +14,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::settings::{ByShape, Never, Overlay};
+use crate::model::catalogue::Referent;
 pub(crate) use crate::model::marker::{SECRET_KEY, is_deferred, is_marker};
 pub use data::Data;
 pub(crate) use data::any_text;
@@ -35,16 +36,13 @@ pub struct Value<K> {
 
 /// What a [`Value`] refers to. Each is in [`kind`].
 pub trait Kind {
-    /// What it is in words, unless any text is one.
+    /// What a resource must give for it, unless any value will do.
     #[doc(hidden)]
-    const NOUN: Option<&'static str>;
-    /// Each resource type that gives one, and by which attribute; an empty name stands for `Ref`.
-    #[doc(hidden)]
-    const GIVEN_BY: &'static [(&'static str, &'static str)];
+    const REFERENT: Option<Referent> = None;
 }
 
 macro_rules! kinds {
-    ($($(#[$doc:meta])* $name:ident: $noun:expr, $given_by:expr;)+) => {
+    ($($(#[$doc:meta])* $name:ident: $referent:expr;)+) => {
         /// What a [`Value`] can refer to.
         pub mod kind {
             $($(#[$doc])* #[derive(Debug)] pub enum $name {})+
@@ -54,8 +52,7 @@ macro_rules! kinds {
             pub type $name = Value<kind::$name>;
 
             impl Kind for kind::$name {
-                const NOUN: Option<&'static str> = $noun;
-                const GIVEN_BY: &'static [(&'static str, &'static str)] = &$given_by;
+                const REFERENT: Option<Referent> = $referent;
             }
         )+
     };
@@ -63,31 +60,27 @@ macro_rules! kinds {
 
 kinds! {
     /// Any text.
-    Text: None, [];
+    Text: None;
     /// A machine image's id.
-    ImageId: Some("an image's id"), [("AWS::ImageBuilder::Image", "ImageId")];
+    ImageId: Some(Referent::ImageId);
     /// A KMS key's ARN.
-    KeyArn: Some("a key's ARN"), [
-        ("AWS::KMS::Key", "Arn"), ("AWS::KMS::Key", ""), ("AWS::KMS::Alias", ""),
-        ("AWS::KMS::ReplicaKey", "Arn"), ("AWS::KMS::ReplicaKey", ""),
-    ];
+    KeyArn: Some(Referent::KeyArn);
     /// A managed policy's ARN.
-    PolicyArn: Some("a policy's ARN"), [("AWS::IAM::ManagedPolicy", "")];
+    PolicyArn: Some(Referent::PolicyArn);
     /// An IAM role's ARN.
-    RoleArn: Some("a role's ARN"), [("AWS::IAM::Role", "Arn")];
+    RoleArn: Some(Referent::RoleArn);
     /// An IAM role's name.
-    RoleName: Some("a role's name"), [("AWS::IAM::Role", ""), ("AWS::IAM::ServiceLinkedRole", "")];
+    RoleName: Some(Referent::RoleName);
     /// A security group's id.
-    SecurityGroupId: Some("a security group's id"),
-        [("AWS::EC2::SecurityGroup", "GroupId"), ("AWS::EC2::SecurityGroup", "")];
+    SecurityGroupId: Some(Referent::SecurityGroupId);
     /// A list of security groups' ids, for where data takes a list.
-    SecurityGroupIds: None, [];
+    SecurityGroupIds: None;
     /// A subnet's id.
-    SubnetId: Some("a subnet's id"), [("AWS::EC2::Subnet", "")];
+    SubnetId: Some(Referent::SubnetId);
     /// A list of subnets' ids, for where data takes a list.
-    SubnetIds: None, [];
+    SubnetIds: None;
     /// A VPC's id.
-    VpcId: Some("a VPC's id"), [("AWS::EC2::VPC", "")];
+    VpcId: Some(Referent::VpcId);
 }
 
 impl<K> Value<K> {

@@ -34,7 +34,7 @@ pub(super) fn add(
     if claims.is_empty() {
         return;
     }
-    let has_instances = scope.has_own_nodes() || scope.cluster().has_auto_mode();
+    let has_instances = scope.has_linux_instances();
     let labels = json!({STORE_LABEL: store.label});
     let mut manifest = Manifest::new(format!("claims-{}", store.label));
     for claim in claims {

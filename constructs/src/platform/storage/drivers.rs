@@ -10,7 +10,7 @@ use crate::spec::Storage;
 
 pub(super) fn require(storage: &Storage, scope: &mut Scope<'_>) {
     // Fargate has its own driver for EFS, and mounts nothing else.
-    if !scope.has_own_nodes() && !scope.cluster().has_auto_mode() {
+    if !scope.has_linux_instances() {
         return;
     }
     let reading = |actions: &[&str]| vec![Statement::allow(actions.iter().copied()).anywhere()];

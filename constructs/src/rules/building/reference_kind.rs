@@ -118,8 +118,7 @@ fn other_than(wanted: Referent, name: &str, subject: &Subject<'_>) -> Option<Str
         Some(Expr::Attribute { resource, attribute, .. }) => {
             let kind = subject.cluster.resources.get(&resource)?.0["Type"].as_str()?;
             let attribute = attribute.unwrap_or_default();
-            // Most that take a key's ARN take its id or its alias too.
-            if wanted == Referent::KeyArn && kind.starts_with("AWS::KMS::") {
+            if wanted.is_met_by(kind, &attribute) {
                 return None;
             }
             let noun = if attribute.is_empty() { "id or name" } else { "ARN" };

@@ -59,8 +59,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     if let Some((_, cause)) = obstacle.iter().find(|(holds, _)| *holds) {
         return found.reject(path, cause, "remove it");
     }
-    let found_as = subject.lock.adopted.get(&Path::from("controlPlane"));
-    if subject.cluster.cni().is_none() && found_as.is_some_and(|it| it.does_without("vpc-cni")) {
+    if subject.cluster.cni().is_none() && subject.lock.does_without("vpc-cni") {
         let cause = "the cluster runs a VPC CNI of its own, which eksmith does not configure";
         return found.reject(path, cause, "list `vpc-cni` under `addons`, or remove this");
     }

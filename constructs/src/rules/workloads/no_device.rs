@@ -1,5 +1,6 @@
 use super::{objects, pod_specs};
 use crate::model::catalogue::Accelerator;
+use crate::model::schema::amount;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = rule! {
@@ -68,7 +69,8 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         {
             let containers = pod["containers"].as_array().into_iter().flatten();
             let wanted = containers
-                .map(|it| count(&it["resources"]["limits"][resource]))
+                .filter_map(|it| amount(&it["resources"]["limits"][resource]))
+                .map(|count| count.ceil() as u64)
                 .fold(0, u64::saturating_add);
             let offers = |nodes: Nodes<'_>| may_have(&nodes, accelerator, wanted);
             if wanted > 0 && !subject.nodes().any(offers) && !has_other_pools() {
@@ -84,10 +86,6 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             }
         }
     }
-}
-
-fn count(quantity: &Json) -> u64 {
-    quantity.as_u64().or_else(|| quantity.as_str()?.parse().ok()).unwrap_or(0)
 }
 
 /// Accelerators can be shared out, so their number says nothing.

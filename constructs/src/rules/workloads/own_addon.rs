@@ -26,10 +26,9 @@ pub(super) const RULE: Rule = rule! {
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let Some(adopted) = subject.lock.adopted.get(&Path::from("controlPlane")) else { return };
     let listed = subject.cluster.addons.0.iter().filter(|it| !it.is_off);
     let runs_its_own = |name: &str| {
-        ["coredns", "kube-proxy", "vpc-cni"].contains(&name) && adopted.does_without(name)
+        ["coredns", "kube-proxy", "vpc-cni"].contains(&name) && subject.lock.does_without(name)
     };
     for addon in listed.filter(|it| runs_its_own(&it.name)) {
         found.add(
