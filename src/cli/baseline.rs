@@ -6,7 +6,7 @@ use anyhow::Result;
 use eksmith::project::folder;
 use eksmith_constructs::assembly::Assembly;
 use eksmith_constructs::diff::{self, Diff, Observed};
-use eksmith_constructs::usage::{self, Usage};
+use eksmith_constructs::usage::Sides;
 
 use crate::report::drift::Drift;
 use crate::source::Source;
@@ -69,12 +69,13 @@ impl Baseline {
                 let mut observed = Observed::by_lock(&lock, earlier);
                 observed.agreed = [named, &approved].concat();
                 let mut diff = diff::compare_deployed(earlier, wanted, &observed);
+                let sides = Sides::of(&diff, earlier, wanted, &lock);
                 if let Some(revision) = &self.base
-                    && !Usage::of(earlier, &lock).lacking(&lock.prices).is_empty()
+                    && !sides.before.lacking(&lock.prices).is_empty()
                 {
                     lock.prices.fall_back_on(source.prices_at(revision));
                 }
-                usage::weigh(&mut diff, earlier, wanted, &lock);
+                sides.weigh(&mut diff, &lock.prices);
                 Compared { diff, drift: None, lacks_facts: !earlier.missing.is_empty(), approved }
             }
             #[cfg(feature = "deploy")]
@@ -100,18 +101,15 @@ impl Baseline {
         approvals: Vec<Approval>,
         named: &[String],
     ) -> Result<Compared> {
-        use crate::ops::{deploy::deployed::Deployed, session::Session};
+        use crate::ops::deploy::{deployed::Deployed, request::Request};
+        use crate::ops::session::Session;
         let limit = std::time::Duration::from_secs(600);
         let session = Session::open(&self.aws, &wanted.cluster, source.folder(), limit).await?;
         let mut deployed = Deployed::read(&session, wanted).await?;
         deployed.check_name_is_free()?;
-        let approved = granted(&deployed.unspent(approvals).await?, wanted);
-        deployed.agree_to([named, &approved].concat());
+        let mut request = Request { allow_delete: named.to_vec(), approvals, ..Request::default() };
         let wanted = &mut wanted.clone();
-        diff::add_off_values(&deployed.assembly, wanted);
-        deployed.forget_missing(|_| true);
-        deployed.observe(&session, wanted).await?;
-        let mut diff = deployed.diff(wanted);
+        let (mut diff, approved) = deployed.compare(&session, wanted, &mut request).await?;
         let collisions = deployed.collisions(&session, wanted, &diff).await?;
         diff.refusals.extend(collisions);
         deployed.weigh(&session, &mut diff, wanted, &source.lock_for(wanted)?).await?;

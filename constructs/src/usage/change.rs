@@ -7,41 +7,61 @@ use super::{Bill, Unpriced, Usage};
 use crate::base::Path;
 use crate::diff::{Capacity, Cost, Diff, Largest, Shift, Uncounted};
 use crate::model::assembly::Assembly;
-use crate::model::lock::Lock;
+use crate::model::lock::{Lock, Prices};
 
 /// Gives `diff` its capacity and its cost. Both sides are priced by `lock`.
 pub fn weigh(diff: &mut Diff, before: &Assembly, after: &Assembly, lock: &Lock) {
-    // A store that has left the config is billed until it is deleted.
-    let mut after = Cow::Borrowed(after);
-    for (name, step) in before.steps.iter().filter(|(name, _)| diff.kept.contains_key(*name)) {
-        after.to_mut().steps.insert(name.clone(), step.clone());
-    }
-    let sides = [before, &after].map(|assembly| Usage::of(assembly, lock));
-    let count = |fewest: fn(&Fleet) -> u64, of_node: fn(&Machine) -> u64| {
-        let [before, after] = sides.each_ref().map(|Usage { fleets, .. }| {
-            let most = |sum: u64, it: &Fleet| Some(sum.saturating_add(it.most(of_node)?));
-            (
-                fleets.iter().map(fewest).fold(0, u64::saturating_add),
-                fleets.iter().try_fold(0, most),
-            )
-        });
-        shift(before, after)
-    };
-    diff.capacity = Some(Capacity {
-        nodes: count(|fleet| fleet.min, |_| 1),
-        accelerators: count(Fleet::fewest_accelerators, Machine::accelerators),
-    });
+    Sides::of(diff, before, after, lock).weigh(diff, &lock.prices);
+}
 
-    let [old, new] = sides.map(|usage| usage.bill(&lock.prices));
-    let sums = |bill: &Bill| Some((bill.monthly.min?, bill.monthly.max));
-    let priced = new.currency.clone().zip(sums(&old).zip(sums(&new)));
-    diff.cost = priced.map(|(currency, (before, after))| Cost {
-        currency,
-        priced_on: new.priced_on.clone(),
-        monthly: shift(before, after),
-        largest_rise: largest_rise(&old, &new),
-    });
-    diff.uncounted = only_in(&new, &old, true).chain(only_in(&old, &new, false)).collect();
+/// What a cluster uses before a change and after it.
+#[derive(Debug)]
+pub struct Sides {
+    /// What it uses now.
+    pub before: Usage,
+    after: Usage,
+}
+
+impl Sides {
+    /// `diff` leads from `before` to `after`.
+    pub fn of(diff: &Diff, before: &Assembly, after: &Assembly, lock: &Lock) -> Self {
+        // A store that has left the config is billed until it is deleted.
+        let mut after = Cow::Borrowed(after);
+        for (name, step) in before.steps.iter().filter(|(name, _)| diff.kept.contains_key(*name)) {
+            after.to_mut().steps.insert(name.clone(), step.clone());
+        }
+        Self { before: Usage::of(before, lock), after: Usage::of(&after, lock) }
+    }
+
+    /// Gives `diff` its capacity, and its cost at these prices.
+    pub fn weigh(&self, diff: &mut Diff, prices: &Prices) {
+        let sides = [&self.before, &self.after];
+        let count = |fewest: fn(&Fleet) -> u64, of_node: fn(&Machine) -> u64| {
+            let [before, after] = sides.map(|Usage { fleets, .. }| {
+                let most = |sum: u64, it: &Fleet| Some(sum.saturating_add(it.most(of_node)?));
+                (
+                    fleets.iter().map(fewest).fold(0, u64::saturating_add),
+                    fleets.iter().try_fold(0, most),
+                )
+            });
+            shift(before, after)
+        };
+        diff.capacity = Some(Capacity {
+            nodes: count(|fleet| fleet.min, |_| 1),
+            accelerators: count(Fleet::fewest_accelerators, Machine::accelerators),
+        });
+
+        let [old, new] = sides.map(|usage| usage.bill(prices));
+        let sums = |bill: &Bill| Some((bill.monthly.min?, bill.monthly.max));
+        let priced = new.currency.clone().zip(sums(&old).zip(sums(&new)));
+        diff.cost = priced.map(|(currency, (before, after))| Cost {
+            currency,
+            priced_on: new.priced_on.clone(),
+            monthly: shift(before, after),
+            largest_rise: largest_rise(&old, &new),
+        });
+        diff.uncounted = only_in(&new, &old, true).chain(only_in(&old, &new, false)).collect();
+    }
 }
 
 fn shift<T>(before: (T, Option<T>), after: (T, Option<T>)) -> Shift<T> {

@@ -15,7 +15,7 @@ mod room;
 mod sites;
 
 pub use bill::{Bill, Item, Monthly, Unpriced};
-pub use change::weigh;
+pub use change::{Sides, weigh};
 use fleet::Fleet;
 pub use fleet::{Owner, Subnet};
 pub use quota::{Allowance, Quota};

@@ -16,7 +16,7 @@ const LEDGER: &str = "/api/v1/namespaces/kube-system/configmaps/eksmith.approval
 
 impl Deployed {
     /// Those of `approvals` that no deploy has spent.
-    pub async fn unspent(&self, mut approvals: Vec<Approval>) -> Result<Vec<Approval>> {
+    pub(super) async fn unspent(&self, mut approvals: Vec<Approval>) -> Result<Vec<Approval>> {
         match &self.inside {
             _ if approvals.is_empty() => {}
             Inside::NoCluster => {}

@@ -192,11 +192,6 @@ impl Deployed {
         if self.has_namesake { Err(refusal(cause, fix)) } else { Ok(()) }
     }
 
-    /// A store that has left the config counts as deleted only if one of these names it.
-    pub fn agree_to(&mut self, allow_delete: Vec<String>) {
-        self.observed.agreed = allow_delete;
-    }
-
     /// What deploying `wanted` would change.
     pub fn diff(&self, wanted: &Assembly) -> Diff {
         diff::compare_deployed(&self.assembly, wanted, &self.observed)

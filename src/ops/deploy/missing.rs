@@ -12,7 +12,7 @@ use crate::ops::drift::{Finding, Subject};
 
 impl Deployed {
     /// Takes what is gone out of the steps that are `selected`, so that a comparison adds it.
-    pub fn forget_missing(&mut self, selected: impl Fn(&str) -> bool) {
+    pub(super) fn forget_missing(&mut self, selected: impl Fn(&str) -> bool) {
         let scopes = self.survey.scopes.iter();
         for (name, scope) in
             scopes.filter(|(name, _)| selected(name) && !self.has_lost_its_control_plane)

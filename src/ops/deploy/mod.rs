@@ -7,6 +7,8 @@
 mod approvals;
 mod authority;
 mod block;
+mod checks;
+mod chores;
 mod converge;
 mod creator;
 pub mod deployed;
@@ -19,6 +21,7 @@ mod observe;
 pub mod plan;
 mod prune;
 mod remake;
+pub mod request;
 mod revert;
 pub mod roll;
 mod rollback;

@@ -1,18 +1,46 @@
-//! Asks AWS and the cluster what decides whether a change needs consent.
+//! Compares what is deployed with what is wanted, and asks AWS and the cluster what decides whether
+//! a change needs consent.
 
 use anyhow::Result;
 use eksmith_constructs::assembly::{Assembly, reserved_groups};
-use eksmith_constructs::diff::vacated_reservations;
+use eksmith_constructs::diff::{Diff, add_off_values, vacated_reservations};
 
 use super::block;
 use super::deployed::{Deployed, Inside, as_stack};
+use super::request::Request;
 use crate::clients::aws::During;
 use crate::ops::nodes::Nodes;
 use crate::ops::session::Session;
+use crate::source::approvals::granted;
 
 impl Deployed {
+    /// What `request` would change, and the values of `--allow-delete` that its approvals give.
+    ///
+    /// `request` gains those values, and keeps the approvals that it may spend. `wanted` gains the off
+    /// values of the settings that it has lost.
+    pub async fn compare(
+        &mut self,
+        session: &Session,
+        wanted: &mut Assembly,
+        request: &mut Request,
+    ) -> Result<(Diff, Vec<String>)> {
+        let mut approvals = self.unspent(std::mem::take(&mut request.approvals)).await?;
+        approvals.retain(|approval| request.includes(&approval.step));
+        // An approval knows its step as it was synthesized.
+        let approved = granted(&approvals, wanted);
+        request.allow_delete.extend(approved.clone());
+        request.approvals = approvals;
+        add_off_values(&self.assembly, wanted);
+        self.forget_missing(|step| request.includes(step));
+        self.observed.agreed.clone_from(&request.allow_delete);
+        self.observe(session, wanted).await?;
+        let mut diff = self.diff(wanted);
+        diff.changes.retain(|change| request.includes(&change.step));
+        Ok((diff, approved))
+    }
+
     /// Fills in [`Deployed::observed`]. It asks only about what `wanted` would change.
-    pub async fn observe(&mut self, session: &Session, wanted: &Assembly) -> Result<()> {
+    async fn observe(&mut self, session: &Session, wanted: &Assembly) -> Result<()> {
         let caller = &session.aws.caller().await?.arn;
         let is_creator = self.creator.as_ref().is_some_and(|creator| creator.is(caller));
         self.observed.caller = (!is_creator).then(|| caller.clone());
