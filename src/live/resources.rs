@@ -79,12 +79,19 @@ impl Listed {
         Ok(versions.map(|versions| Found { identifier, model: versions.model(), versions }))
     }
 
-    async fn describe(&self, aws: &Aws, key: &[String], wanted: &Json) -> Result<Option<Found>> {
-        let Some(identifier) = self.identifier(aws, key, wanted).await? else { return Ok(None) };
+    async fn describe(
+        &self,
+        aws: &Aws,
+        key: &[String],
+        properties: &Json,
+    ) -> Result<Option<Found>> {
+        let Some(identifier) = self.identifier(aws, key, properties).await? else {
+            return Ok(None);
+        };
         let Some(mut model) = cloud_control::get(aws, &self.kind, &identifier).await? else {
             return Ok(None);
         };
-        if self.kind == "AWS::EKS::Addon" && wanted["PodIdentityAssociations"].is_array() {
+        if self.kind == "AWS::EKS::Addon" && properties["PodIdentityAssociations"].is_array() {
             let (cluster, name) = (text(&model["ClusterName"]), text(&model["AddonName"]));
             let Some(it) = addon::describe(aws, cluster, name).await? else { return Ok(None) };
             let associations = addon::read(aws, cluster, it).await?.pod_identity_associations;
@@ -94,7 +101,12 @@ impl Listed {
     }
 
     /// A type that is older than Cloud Control may have a physical id that is not its identifier.
-    async fn identifier(&self, aws: &Aws, key: &[String], wanted: &Json) -> Result<Option<String>> {
+    async fn identifier(
+        &self,
+        aws: &Aws,
+        key: &[String],
+        properties: &Json,
+    ) -> Result<Option<String>> {
         let id = &self.physical_id;
         let is_bare_name =
             matches!(key, [only] if only.ends_with("Arn")) && !id.starts_with("arn:");
@@ -116,7 +128,7 @@ impl Listed {
         }
         // The physical id is the one part that the template does not give.
         let mut spare = Some(id.as_str());
-        let parts = key.iter().map(|part| wanted[part].as_str().or_else(|| spare.take()));
+        let parts = key.iter().map(|part| properties[part].as_str().or_else(|| spare.take()));
         let parts: Option<Vec<_>> = parts.collect();
         Ok(Some(parts.context("its stack does not give all of its identifier")?.join("|")))
     }

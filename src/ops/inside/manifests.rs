@@ -9,6 +9,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value as Json, json};
 
 use super::readiness::{Located, wait_until_ready};
+use super::recording::conceal;
 use super::{Outputs, fill};
 use crate::clients::aws::Secrets;
 use crate::clients::kube::Kube;
@@ -18,7 +19,7 @@ use crate::clients::kube::object::{Key, MARK, digest, is_lent, is_marked, is_ter
 use crate::clients::kube::task::{READS, Task};
 use crate::json::{items, text};
 use crate::live::inventory::Inventory;
-use crate::live::record::{Held, Record, conceal};
+use crate::live::record::{Held, Record};
 
 /// How long a kind may take to appear. EKS installs Auto Mode's some time after it says `ACTIVE`.
 const NEW_KIND_PATIENCE: Duration = Duration::from_secs(180);

@@ -8,6 +8,7 @@ mod forecast;
 mod manifests;
 mod prune;
 mod readiness;
+mod recording;
 mod repair;
 mod steps;
 mod takeover;
