@@ -29,7 +29,6 @@ mod synth;
 pub mod config;
 
 pub use api::*;
-pub use base::region::partition;
 pub use base::{Files, Segment, names, version, yaml};
 pub use model::cfn::Properties;
 pub use model::{Synthesis, assembly, catalogue, lock, schema};

@@ -4,7 +4,8 @@ use super::cluster::add_named;
 use super::settings::Settings;
 use super::{Field, roles};
 
-const TYPES: [(&str, &str); 6] = [
+/// EKS's word for each type of access entry, and ours.
+pub const ENTRY_TYPES: [(&str, &str); 6] = [
     ("STANDARD", "standard"),
     ("EC2", "ec2"),
     ("EC2_LINUX", "ec2Linux"),
@@ -62,7 +63,7 @@ fn entry(entry: &Field<'_>) -> Settings {
     };
     let mut out = Settings::default();
     out.set("principal", entry.get("principalARN").required());
-    out.set_unless("type", entry.get("type").choice(&TYPES), "standard");
+    out.set_unless("type", entry.get("type").choice(&ENTRY_TYPES), "standard");
     out.set("username", entry.get("kubernetesUsername").text());
     out.set("groups", entry.get("kubernetesGroups").texts());
     out.set("policies", Vec::from_iter(entry.get("accessPolicies").items().iter().map(policy)));

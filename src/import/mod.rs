@@ -26,6 +26,8 @@ mod volumes;
 use eksmith_constructs::Path;
 use eksmith_constructs::config::Node;
 
+#[cfg(feature = "deploy")]
+pub use access::ENTRY_TYPES;
 use field::{Field, Ledger};
 pub use notes::Note;
 #[cfg(feature = "deploy")]

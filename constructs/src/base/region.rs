@@ -43,11 +43,6 @@ impl Partition {
     }
 }
 
-/// The partition that a region is in, as ARNs spell it.
-pub fn partition(region: &str) -> &'static str {
-    Partition::of(region).name
-}
-
 /// What stands before and after `.REGION.SERVICE` in the name of an interface endpoint.
 pub(crate) fn endpoint_affixes(region: &str, service: &str) -> (&'static str, &'static str) {
     let mut lines = include_str!("endpoint_names.txt").lines().filter(|it| !it.starts_with('#'));

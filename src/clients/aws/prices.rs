@@ -12,7 +12,7 @@ use super::{Aws, AwsError, During};
 
 /// The region whose endpoint lists the prices of `region`. Only two partitions have one.
 pub fn home(region: &str) -> Option<&'static str> {
-    match eksmith_constructs::partition(region) {
+    match eksmith_constructs::names::partition(region) {
         "aws-cn" => Some("cn-northwest-1"),
         "aws" if region.starts_with("eu-") => Some("eu-central-1"),
         "aws" if region.starts_with("ap-") => Some("ap-south-1"),

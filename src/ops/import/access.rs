@@ -6,17 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::draft::Draft;
 use super::model::Model;
-use crate::import::Settings;
+use crate::import::{ENTRY_TYPES, Settings};
 use crate::json::{items, text};
-
-const ENTRY_TYPES: [(&str, &str); 6] = [
-    ("STANDARD", "standard"),
-    ("EC2", "ec2"),
-    ("EC2_LINUX", "ec2Linux"),
-    ("EC2_WINDOWS", "ec2Windows"),
-    ("FARGATE_LINUX", "fargateLinux"),
-    ("HYBRID_LINUX", "hybridLinux"),
-];
 
 impl Draft<'_> {
     pub(super) fn add_access(&mut self) {
