@@ -27,7 +27,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/eksmith/sandbox
-          key: sandbox-${{ hashFiles('tests/sandbox/requirements.txt', 'tests/sandbox/install_programs.py') }}
+          key: sandbox-${{ hashFiles('tests/sandbox/requirements.txt', 'tests/sandbox/run.py') }}
       - run: .ci/run --without-conformance
 
   package:

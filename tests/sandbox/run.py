@@ -19,6 +19,8 @@ PROGRAMS = [
     "kubernetes-client=1.34.3",
     "kubernetes-helm=4.2.0",
     "kubernetes-server=1.34.3",
+    # The emulator and cfn-lint take much of the tests' time, and this build is an optimized one.
+    "python=3.13.16",
 ]
 
 
@@ -53,7 +55,7 @@ def main() -> None:
         sys.exit("The sandbox needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     arguments = parse_arguments()
     tools = installed(arguments.tools.expanduser().resolve(), PROGRAMS)
-    folders = [tools / "programs/bin", tools / "venv/bin", os.environ.get("PATH", os.defpath)]
+    folders = [tools / "venv/bin", tools / "programs/bin", os.environ.get("PATH", os.defpath)]
     os.environ["PATH"] = os.pathsep.join(map(str, folders))
     # Or every start of a tool would compile it again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -18,17 +18,16 @@ def installed(root: Path, programs: list[str]) -> Path:
     requirements = HERE / "requirements.txt"
 
     def install(tools: Path) -> None:
-        python = str(tools / "venv/bin/python")
-        # Few of their modules are ever imported, and those compile when they are.
-        pip = [python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
-        _run([sys.executable, "-m", "venv", str(tools / "venv")])
-        _run([*pip, "--constraint", str(requirements), "py-rattler"])
-        fetching = _start(_conda_command(python, tools / "programs", programs))
-        _run([*pip, "--requirement", str(requirements)])
-        _run([*pip, "--no-deps", DATA_PACKAGE])
-        _finish(fetching)
+        installer, venv = tools / "installer", tools / "venv"
+        _run([sys.executable, "-m", "venv", str(installer)])
+        _pip(installer, "--constraint", str(requirements), "py-rattler")
+        _fetch(str(installer / "bin/python"), tools / "programs", programs)
+        shutil.rmtree(installer)
+        _run([str(tools / "programs/bin/python"), "-m", "venv", str(venv)])
+        _pip(venv, "--requirement", str(requirements))
+        _pip(venv, "--no-deps", DATA_PACKAGE)
 
-    return _once(root, [requirements.read_text(), DATA_PACKAGE, *programs, sys.version], install)
+    return _once(root, [requirements.read_text(), DATA_PACKAGE, *programs], install)
 
 
 def installed_beside(programs: list[str]) -> Path:
@@ -36,7 +35,7 @@ def installed_beside(programs: list[str]) -> Path:
 
     def install(folder: Path) -> None:
         folder.mkdir()
-        _run(_conda_command(sys.executable, folder / "programs", programs))
+        _fetch(sys.executable, folder / "programs", programs)
 
     return _once(Path(sys.prefix).parents[1] / "extras", programs, install) / "programs"
 
@@ -57,19 +56,17 @@ def _once(root: Path, pins: list[str], install: Callable[[Path], None]) -> Path:
     return folder
 
 
-def _conda_command(python: str, prefix: Path, programs: list[str]) -> list[str]:
-    return [python, str(HERE / "install_programs.py"), str(prefix), *programs]
+def _fetch(python: str, prefix: Path, programs: list[str]) -> None:
+    _run([python, str(HERE / "install_programs.py"), str(prefix), *programs])
 
 
-def _start(command: list[str]) -> subprocess.Popen[bytes]:
-    # stdin and stdout belong to whoever started the sandbox.
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
-
-
-def _finish(process: subprocess.Popen[bytes]) -> None:
-    if process.wait() != 0:
-        sys.exit(f"Could not install the sandbox's tools. This failed: {process.args!r}")
+def _pip(venv: Path, *arguments: str) -> None:
+    # Few of their modules are ever imported, and those compile when they are.
+    options = ["-q", "--disable-pip-version-check", "--no-compile"]
+    _run([str(venv / "bin/python"), "-m", "pip", "install", *options, *arguments])
 
 
 def _run(command: list[str]) -> None:
-    _finish(_start(command))
+    # stdin and stdout belong to whoever started the sandbox.
+    if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr) != 0:
+        sys.exit(f"Could not install the sandbox's tools. This failed: {command!r}")
