@@ -7,6 +7,7 @@ mod catalogue;
 mod conformance;
 mod create_only;
 mod docs;
+mod link_order;
 mod permissions;
 mod pictures;
 mod resource_types;
@@ -31,6 +32,7 @@ enum Task {
     Conformance(conformance::Conformance),
     CreateOnly(create_only::CreateOnly),
     Docs(docs::Docs),
+    LinkOrder(link_order::LinkOrder),
     Permissions(permissions::Permissions),
     Pictures(pictures::Pictures),
     ResourceTypes(resource_types::ResourceTypes),
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
         Task::Conformance(task) => task.run(),
         Task::CreateOnly(task) => task.run(),
         Task::Docs(task) => task.run(),
+        Task::LinkOrder(task) => task.run(),
         Task::Permissions(task) => task.run(),
         Task::Pictures(task) => task.run(),
         Task::ResourceTypes(task) => task.run(),

@@ -23,15 +23,39 @@ impl fmt::Display for Cost {
     }
 }
 
-/// The median of so many runs, after one that warms the caches. `prepare` is not timed.
+/// Makes the command of one run. It is not timed.
+pub type Prepare<'a> = &'a dyn Fn() -> Result<Command>;
+
+/// The median of so many runs, after one that warms the caches.
 pub fn median(runs: usize, prepare: impl Fn() -> Result<Command>) -> Result<Cost> {
-    let costs = (0..=runs).map(|_| once(&mut prepare()?)).collect::<Result<Vec<_>>>()?;
-    let middle = |figure: fn(&Cost) -> f64| {
-        let mut figures: Vec<f64> = costs[1..].iter().map(figure).collect();
-        figures.sort_by(f64::total_cmp);
-        figures[runs / 2]
-    };
-    Ok(Cost { seconds: middle(|cost| cost.seconds), mib: middle(|cost| cost.mib) })
+    in_turns(runs, [(1, &prepare)]).map(|[cost]| cost)
+}
+
+/// The median of each command, which runs so many times in each round. They take turns, so that a
+/// slow spell of the machine falls on all of them.
+pub fn in_turns<const N: usize>(
+    rounds: usize,
+    commands: [(usize, Prepare<'_>); N],
+) -> Result<[Cost; N]> {
+    for (_, prepare) in commands {
+        once(&mut prepare()?)?;
+    }
+    let mut costs = [const { Vec::new() }; N];
+    for _ in 0..rounds {
+        for ((runs, prepare), costs) in commands.iter().zip(&mut costs) {
+            for _ in 0..*runs {
+                costs.push(once(&mut prepare()?)?);
+            }
+        }
+    }
+    Ok(costs.map(|costs| {
+        let middle = |figure: fn(&Cost) -> f64| {
+            let mut figures: Vec<f64> = costs.iter().map(figure).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[figures.len() / 2]
+        };
+        Cost { seconds: middle(|cost| cost.seconds), mib: middle(|cost| cost.mib) }
+    }))
 }
 
 pub fn once(command: &mut Command) -> Result<Cost> {

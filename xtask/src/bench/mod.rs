@@ -7,15 +7,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::binary::Binary;
 use crate::in_repository;
-use measure::{Cost, median, succeed};
+use measure::{in_turns, median, succeed};
 
+const ROUNDS: usize = 7;
 /// eksmith's runs are short, so they need more of them for a steady median.
-const RUNS: usize = 21;
-const CDK_RUNS: usize = 5;
+const RUNS_A_ROUND: usize = 5;
 
 /// Time `synth` and `diff` against the AWS CDK, and a Rust program's build. Needs Node.js
 #[derive(clap::Args)]
@@ -42,56 +42,53 @@ enum Bound {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let binary = self.binary.or_release()?;
         let folder = in_repository("target/bench");
         let cdk = install_cdk(&folder)?;
+        // A copy, as an installed one is: the system maps a file that was just linked in larger blocks.
+        let binary = folder.join("eksmith");
+        let built = self.binary.or_release()?;
+        fs::copy(&built, &binary).with_context(|| format!("cannot copy {}", built.display()))?;
         let eksmith = |args: &[&str]| {
-            median(RUNS, || {
-                let mut command = Command::new(&binary);
-                command.args(args).current_dir(&folder);
-                Ok(command)
-            })
+            let mut command = Command::new(&binary);
+            command.args(args).current_dir(&folder);
+            command
         };
         // Each run starts with no output, so that all of its files are written.
         let synth = |groups: u32| {
+            remove(&folder.join("out"))?;
             let file = write_config(&folder, groups, "m6i.xlarge")?;
-            median(RUNS, || {
-                remove(&folder.join("out"))?;
-                let mut command = Command::new(&binary);
-                command.args(["synth", "-f", &file, "--out", "out"]).current_dir(&folder);
-                Ok(command)
-            })
+            Ok(eksmith(&["synth", "-f", &file, "--out", "out"]))
+        };
+        let beside_cdk = |groups: u32| {
+            let [shipped, unchecked] = [true, false].map(|validates| {
+                let cdk = &cdk;
+                move || Ok(synth_cdk(cdk, groups, validates))
+            });
+            in_turns(ROUNDS, [(RUNS_A_ROUND, &|| synth(groups)), (1, &shipped), (1, &unchecked)])
         };
         // Every group changes, which is the most that a diff can have to say.
-        let diff = |groups: u32| {
+        for groups in [100, 1000] {
             let before = write_config(&folder, groups, "m6i.large")?;
-            succeed(
-                Command::new(&binary)
-                    .args(["synth", "-f", &before, "--out", "before"])
-                    .current_dir(&folder),
-            )?;
-            eksmith(&[
-                "diff",
-                "-f",
-                &write_config(&folder, groups, "m6i.xlarge")?,
-                "--against",
-                "before",
-            ])
+            succeed(&mut eksmith(&["synth", "-f", &before, "--out", &format!("before-{groups}")]))?;
+        }
+        let diff = |groups: u32| {
+            let file = write_config(&folder, groups, "m6i.xlarge")?;
+            Ok(eksmith(&["diff", "-f", &file, "--against", &format!("before-{groups}")]))
         };
 
         println!(
             "| Run | eksmith | CDK as shipped | CDK with its validation off |\n|---|---|---|---|"
         );
-        println!("| `eksmith --version` | {} | | |", eksmith(&["--version"])?);
-        let (small, hundred, thousand) = (synth(0)?, synth(100)?, synth(1000)?);
-        let (cdk_small, cdk_hundred) = (synth_cdk(&cdk, 0, false)?, synth_cdk(&cdk, 100, false)?);
-        println!("| `reference.yaml` | {small} | {} | {cdk_small} |", synth_cdk(&cdk, 0, true)?);
-        println!(
-            "| plus 100 groups | {hundred} | {} | {cdk_hundred} |",
-            synth_cdk(&cdk, 100, true)?
-        );
+        let version = median(ROUNDS * RUNS_A_ROUND, || Ok(eksmith(&["--version"])))?;
+        println!("| `eksmith --version` | {version} | | |");
+        let [small, shipped, cdk_small] = beside_cdk(0)?;
+        println!("| `reference.yaml` | {small} | {shipped} | {cdk_small} |");
+        let [hundred, shipped, cdk_hundred] = beside_cdk(100)?;
+        println!("| plus 100 groups | {hundred} | {shipped} | {cdk_hundred} |");
+        let thousand = median(ROUNDS * RUNS_A_ROUND, || synth(1000))?;
         println!("| plus 1,000 groups | {thousand} | | |");
-        let (diff_hundred, diff_thousand) = (diff(100)?, diff(1000)?);
+        let [diff_hundred, diff_thousand] =
+            in_turns(ROUNDS, [(RUNS_A_ROUND, &|| diff(100)), (RUNS_A_ROUND, &|| diff(1000))])?;
         println!("| `diff` of 100 changed groups | {diff_hundred} | | |");
         println!("| `diff` of 1,000 changed groups | {diff_thousand} | | |");
 
@@ -193,15 +190,13 @@ fn install_cdk(folder: &Path) -> Result<PathBuf> {
     Ok(cdk)
 }
 
-fn synth_cdk(cdk: &Path, groups: u32, validates: bool) -> Result<Cost> {
-    median(CDK_RUNS, || {
-        let mut command = Command::new("node");
-        command.arg("app.js").current_dir(cdk).env("GROUPS", groups.to_string());
-        if !validates {
-            command.env("CDK_VALIDATION", "false");
-        }
-        Ok(command)
-    })
+fn synth_cdk(cdk: &Path, groups: u32, validates: bool) -> Command {
+    let mut command = Command::new("node");
+    command.arg("app.js").current_dir(cdk).env("GROUPS", groups.to_string());
+    if !validates {
+        command.env("CDK_VALIDATION", "false");
+    }
+    command
 }
 
 fn remove(folder: &Path) -> Result<()> {
