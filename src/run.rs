@@ -28,7 +28,7 @@ impl Run for Cluster {
         let lock = lock_file::read(&project::program_lock())?;
         let synthesis = self.synth_with(&lock, &Disk(PathBuf::from(".")));
         let out = project::program_out();
-        let files = synthesis.assembly.as_ref().map(|made| made.files(TemplateFormat::Yaml));
+        let write = |assembly| folder::write(&out, assembly, TemplateFormat::Yaml);
 
         if let Some(report) = env::var_os(project::REPORT_VARIABLE).map(PathBuf::from) {
             if report.exists() {
@@ -37,7 +37,7 @@ impl Run for Cluster {
                     "run one cluster each time, and choose it by an argument in `--app`",
                 ));
             }
-            files.map(|files| folder::write(&out, &files)).transpose()?;
+            synthesis.assembly.as_ref().map(write).transpose()?;
             let json =
                 serde_json::to_vec(&synthesis).expect("every key of a synthesis is a string");
             return fs::write(&report, json).map_err(|error| Error::io("write", &report, error));
@@ -46,11 +46,10 @@ impl Run for Cluster {
         for diagnostic in &synthesis.diagnostics {
             eprintln!("{diagnostic}\n");
         }
-        let files = files.ok_or_else(|| {
+        let assembly = synthesis.assembly.as_ref().ok_or_else(|| {
             Error::new("the cluster cannot work, so nothing was written", "mend the errors above")
         })?;
-        folder::write(&out, &files)?;
-        eprintln!("Wrote {} files to {}.", files.len(), out.display());
+        eprintln!("Wrote {} files to {}.", write(assembly)?, out.display());
         Ok(())
     }
 }

@@ -64,21 +64,21 @@ fn synth(source: &Source, args: &Args) -> Result<ExitCode> {
     }
 
     let out = args.out.clone().unwrap_or_else(|| source.out_dir());
-    let files = assembly.files(match args.format {
+    let format = match args.format {
         Format::Yaml => TemplateFormat::Yaml,
         Format::Json => TemplateFormat::Json,
-    });
+    };
     if args.check {
-        return check(&out, &files, &assembly);
+        return check(&out, &assembly.files(format), &assembly);
     }
-    folder::write(&out, &files)?;
-    anstream::eprintln!("Wrote {} to {}.", count(files.len(), "file"), out.display());
+    let written = folder::write(&out, &assembly, format)?;
+    anstream::eprintln!("Wrote {} to {}.", count(written, "file"), out.display());
     if !missing.is_empty() {
         let facts = count(missing.len(), "fact");
         anstream::eprintln!("The lock lacks {facts}, which `eksmith lock` or `deploy` will pin.");
     }
-    // Freeing them piece by piece would take a tenth of the run.
-    std::mem::forget((assembly, files));
+    // Freeing it piece by piece would take a tenth of the run.
+    std::mem::forget(assembly);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,5 +1,6 @@
 //! Plain HTTP requests, on the client and with the proxy settings that calls to AWS have.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -32,8 +33,9 @@ pub fn connector(
 
 /// Sends one request, and reads all of its reply.
 pub async fn send(request: Request<String>) -> Result<Response<Vec<u8>>> {
+    static SHARED: LazyLock<Connector> = LazyLock::new(|| connector(None, None));
     let exchange = async {
-        let reply = connector(None, None).call(request.map(SdkBody::from).try_into()?).await;
+        let reply = SHARED.call(request.map(SdkBody::from).try_into()?).await;
         let reply = reply.map_err(|error| anyhow!("{}", anyhow!(error).root_cause()))?;
         let (head, body) = reply.try_into_http1x()?.into_parts();
         let (mut chunks, mut body) = (ByteStream::new(body), Vec::new());

@@ -1,11 +1,14 @@
 //! Reads and writes assembly folders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::{fs, io};
 
-use eksmith_constructs::assembly::{Assembly, INDEX_FILE, InvalidAssembly, stays_inside};
+use eksmith_constructs::assembly::{
+    Assembly, INDEX_FILE, InvalidAssembly, TemplateFormat, stays_inside,
+};
+use tempfile::TempDir;
 
 use super::disk::files_below;
 use super::parent;
@@ -45,10 +48,10 @@ pub fn contents(folder: &Path) -> Result<Contents> {
     names(folder)?.into_iter().map(read).collect()
 }
 
-/// Makes `files` the content of `folder`, whole or not at all.
+/// Makes the files of `assembly` the content of `folder`, whole or not at all, and counts them.
 ///
 /// Refuses a folder that holds anything but an earlier assembly.
-pub fn write(folder: &Path, files: &Contents) -> Result<()> {
+pub fn write(folder: &Path, assembly: &Assembly, format: TemplateFormat) -> Result<usize> {
     refuse_foreign_files(folder)?;
     // Through a link, the folder that it leads to is the one to replace.
     let target = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
@@ -58,48 +61,50 @@ pub fn write(folder: &Path, files: &Contents) -> Result<()> {
             "run eksmith from outside it, or choose another folder with `--out`",
         ));
     }
-    replace(&target, files).map_err(|error| Error::io("write", folder, error))
+    let write = || {
+        fs::create_dir_all(parent(&target))?;
+        // What is at this path in the end is removed: the old folder, or a new one that failed.
+        let new = scratch_beside(&target)?;
+        let count = assembly.each_file(format, |name, content| add(new.path(), &name, &content))?;
+        replace(&target, new.path()).map(|()| count)
+    };
+    write().map_err(|error| Error::io("write", folder, error))
 }
 
-fn replace(target: &Path, files: &Contents) -> io::Result<()> {
-    fs::create_dir_all(parent(target))?;
-    let scratch = || tempfile::Builder::new().prefix(".eksmith-").tempdir_in(parent(target));
-    // What is at this path in the end is removed: the old folder, or a new one that failed.
-    let new = scratch()?;
-    fill(new.path(), files)?;
+fn scratch_beside(target: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(".eksmith-").tempdir_in(parent(target))
+}
+
+fn replace(target: &Path, new: &Path) -> io::Result<()> {
     if !target.exists() {
-        return fs::rename(&new, target);
+        return fs::rename(new, target);
     }
     #[cfg(any(target_os = "linux", target_os = "macos"))]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
         // In one step where the file system can, so that not even a kill leaves no folder.
-        if renameat_with(CWD, new.path(), CWD, target, RenameFlags::EXCHANGE).is_ok() {
+        if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
             return Ok(());
         }
     }
-    let aside = scratch()?;
+    let aside = scratch_beside(target)?;
     let old = aside.path().join("old");
     fs::rename(target, &old)?;
-    fs::rename(&new, target).inspect_err(|_| {
+    fs::rename(new, target).inspect_err(|_| {
         fs::rename(&old, target).ok();
     })
 }
 
-fn fill(folder: &Path, files: &Contents) -> io::Result<()> {
-    let mut made = BTreeSet::from([folder.to_owned()]);
-    for (name, content) in files {
-        if !stays_inside(name) {
-            return Err(io::Error::other(format!("`{name}` would lie outside it")));
-        }
-        let path = folder.join(name);
-        if made.insert(parent(&path).to_owned()) {
-            fs::create_dir_all(parent(&path))?;
-        }
-        // Where names ignore case, two files may be one; neither may silently win.
-        fs::File::create_new(&path)?.write_all(content)?;
+fn add(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
+    if !stays_inside(name) {
+        return Err(io::Error::other(format!("`{name}` would lie outside it")));
     }
-    Ok(())
+    let path = folder.join(name);
+    if !parent(&path).is_dir() {
+        fs::create_dir_all(parent(&path))?;
+    }
+    // Where names ignore case, two files may be one; neither may silently win.
+    fs::File::create_new(&path)?.write_all(content)
 }
 
 fn refuse_foreign_files(folder: &Path) -> Result<()> {

@@ -1,8 +1,11 @@
 //! An assembly as the files of a folder, and back.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
 use std::panic::resume_unwind;
-use std::{fmt, thread};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::{fmt, iter, thread};
 
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -52,20 +55,34 @@ impl std::error::Error for InvalidAssembly {}
 impl Assembly {
     /// The content of every file, by its path in the folder, with `/` between names.
     pub fn files(&self, format: TemplateFormat) -> BTreeMap<String, Vec<u8>> {
-        let index = || (INDEX_FILE.to_owned(), pretty_json(self));
-        let render = |takes: fn(usize) -> bool| {
-            let steps = self.steps.iter().enumerate().filter(move |(place, _)| takes(*place));
-            steps.flat_map(move |(_, (name, step))| files_of(name, step, format))
+        let files = Mutex::new(BTreeMap::new());
+        let Ok(_) = self.each_file::<Infallible>(format, |path, content| {
+            files.lock().unwrap_or_else(PoisonError::into_inner).insert(path, content);
+            Ok(())
+        });
+        files.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Hands each of those files to `take` as soon as it is made, in no fixed order, and counts them.
+    pub fn each_file<E: Send>(
+        &self,
+        format: TemplateFormat,
+        take: impl Fn(String, Vec<u8>) -> Result<(), E> + Sync,
+    ) -> Result<usize, E> {
+        let (steps, next) = (Vec::from_iter(&self.steps), AtomicUsize::new(0));
+        let take_what_is_left = || {
+            iter::from_fn(|| steps.get(next.fetch_add(1, Ordering::Relaxed)))
+                .flat_map(|(name, step)| files_of(name, step, format))
+                .try_fold(0, |count, (path, content)| take(path, content).map(|()| count + 1))
         };
-        if self.steps.len() < STEPS_WORTH_A_THREAD {
-            return render(|_| true).chain([index()]).collect();
-        }
-        // The index takes about as long as a third of the other files.
         thread::scope(|scope| {
-            let others = scope.spawn(|| Vec::from_iter(render(|place| place % 3 != 0)));
-            let mut files = BTreeMap::from_iter(render(|place| place % 3 == 0).chain([index()]));
-            files.extend(others.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            files
+            let other = (steps.len() >= STEPS_WORTH_A_THREAD)
+                .then(|| thread::Builder::new().spawn_scoped(scope, take_what_is_left).ok())
+                .flatten();
+            take(INDEX_FILE.to_owned(), pretty_json(self))?;
+            let own = take_what_is_left()?;
+            let others = other.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            Ok(1 + own + others.transpose()?.unwrap_or(0))
         })
     }
 

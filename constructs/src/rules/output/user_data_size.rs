@@ -15,6 +15,8 @@ pub(super) const RULE: Rule = rule! {
 };
 
 const LIMIT: usize = 16_384;
+/// What EKS or Karpenter adds, so that a node can join.
+const ADDED_LATER: usize = CERTIFICATE + OTHER_VALUE;
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let ruler = Ruler { region: &subject.cluster.region };
@@ -29,16 +31,19 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         classes.map(|class| (&step.path, &class["spec"]["userData"]))
     });
     for (owner, user_data) in of_groups.chain(of_pools) {
+        let written = ruler.text(user_data);
         // A raw template may hold it in base64 already.
-        let is_encoded = owner.is_within(&"resources".into()) && user_data.is_string();
+        let is_encoded = || owner.is_within(&"resources".into()) && user_data.is_string();
+        if written + ADDED_LATER <= LIMIT || is_encoded() {
+            continue;
+        }
         let nodes = subject.nodes().find(|nodes| nodes.path == owner);
         let is_completed_later = nodes.as_ref().is_some_and(|nodes| match nodes.group {
             Some(group) => group.eks_picks_image(),
             None => nodes.family() != Family::Custom,
         });
-        let added = if is_completed_later { CERTIFICATE + OTHER_VALUE } else { 0 };
-        let size = ruler.text(user_data) + added;
-        if size > LIMIT && !is_encoded {
+        let size = if is_completed_later { written + ADDED_LATER } else { written };
+        if size > LIMIT {
             found.add(
                 nodes.map_or_else(|| owner.clone(), |nodes| nodes.at("launchTemplate")),
                 format!("the user data has {size} bytes, and EC2 takes {LIMIT}"),
