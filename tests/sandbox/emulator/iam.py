@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -71,10 +72,17 @@ def policies_of(region: Region, role: Json) -> tuple[Json, ...]:
     return (*managed, *role["InlinePolicies"].values())
 
 
-def allows(region: Region, role: Json, action: str, resource: str | None = None) -> bool:
-    """Whether the role may do this to a resource, or to any. No condition is weighed."""
+def allows(
+    region: Region,
+    role: Json,
+    action: str,
+    resource: str | None = None,
+    applies: Callable[[Json], bool] = lambda _: True,
+) -> bool:
+    """Whether the role may do this to a resource, or to any. Only `applies` weighs conditions."""
     documents = policies_of(region, role)
     statements = [item for document in documents for item in as_list(document["Statement"])]
+    statements = list(filter(applies, statements))
 
     def covers(statement: Json, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in as_list(statement.get("Resource")))

@@ -52,4 +52,12 @@ def _allows(region: Region, role: Json, action: str, key_id: str) -> bool:
     if principals & {role["Arn"], "*"}:
         return True
     arn = region.arn("kms", f"key/{key_id}")
-    return bool(principals & account) and iam.allows(region, role, action, arn)
+    aliases = {
+        name for name in region.of_type("AWS::KMS::Alias") if _key_id(region, name) == key_id
+    }
+
+    def applies(statement: Json) -> bool:
+        wanted = dig(statement, "Condition.ForAnyValue:StringEquals.kms:ResourceAliases")
+        return wanted is None or not aliases.isdisjoint(as_list(wanted))
+
+    return bool(principals & account) and iam.allows(region, role, action, arn, applies)

@@ -6,6 +6,7 @@ import blueprints
 import pytest
 from harness import Sandbox, attribute, eventually, ref, resource
 
+from emulator.karpenter.offerings import EFA
 from emulator.kubernetes.pods import KARPENTER_ACTIONS
 
 NODES = "/api/v1/nodes"
@@ -76,6 +77,20 @@ def karpenter_on_fargate(cluster):
             Type="EC2_LINUX",
         ),
         "Key": resource("KMS::Key"),
+        "Alias": resource("KMS::Alias", AliasName="alias/nodes", TargetKeyId=ref("Key")),
+        "Fabric": resource("EC2::SecurityGroup", GroupDescription="EFA", VpcId=cluster["Vpc"]),
+        "FabricIn": resource(
+            "EC2::SecurityGroupIngress",
+            GroupId=ref("Fabric"),
+            SourceSecurityGroupId=ref("Fabric"),
+            IpProtocol="-1",
+        ),
+        "FabricOut": resource(
+            "EC2::SecurityGroupEgress",
+            GroupId=ref("Fabric"),
+            DestinationSecurityGroupId=ref("Fabric"),
+            IpProtocol="-1",
+        ),
         "Exposed": resource(
             "EC2::Subnet",
             VpcId=cluster["Vpc"],
@@ -90,7 +105,40 @@ def karpenter_on_fargate(cluster):
         ),
     }
     arns = {name: attribute(f"{name}.Arn") for name in ("Controller", "Key")}
-    return resources, arns | {"Node": ref("Node"), "Exposed": ref("Exposed")}
+    return resources, arns | {name: ref(name) for name in ("Node", "Exposed", "Fabric")}
+
+
+def check_efas_follow_requests(sandbox, cluster):
+    """A node of a type with an EFA has none unless its pod or one of its daemons asks."""
+    plugin = ("aws-efa-k8s-device-plugin", "--repo=https://aws.github.io/eks-charts")
+    selector = {"karpenter.sh/nodepool": "hpc"}
+
+    def apply_plugin(**resources):
+        nodes = {"keys": list(selector), "values": ["hpc"]}
+        values = json.dumps({"supportedInstanceLabels": nodes, "resources": resources})
+        objects = sandbox.run("helm", "template", "efa", *plugin, "--values=-", stdin=values).stdout
+        cluster.kubectl("apply", "--namespace=karpenter", "-f-", stdin=objects)
+
+    def capacities():
+        nodes = [node for node in cluster.ready(NODES) if "c5n" in json.dumps(node["metadata"])]
+        return [node["status"]["capacity"] for node in nodes]
+
+    types = {"key": "node.kubernetes.io/instance-type", "operator": "In", "values": ["c5n.9xlarge"]}
+    apply_plugin()
+    cluster.apply(
+        pool("hpc", "karpenter.k8s.aws", "EC2NodeClass", [types]),
+        spread("job", 1, nodeSelector=selector),
+    )
+    eventually(lambda: "no EFA" in json.dumps(cluster.items("/api/v1/namespaces/karpenter/pods")))
+    # Seven of its eight interfaces have 29 addresses each, as one is reserved.
+    assert [(item["pods"], EFA in item) for item in capacities()] == [("205", False)]
+
+    apply_plugin(limits={EFA: "0"}, requests={EFA: "0"})
+    cluster.kubectl("scale", "deployment/job", "--replicas=2")
+    eventually(lambda: sorted(item.get(EFA, "0") for item in capacities()) == ["0", "1"])
+    cluster.kubectl("delete", "--namespace=karpenter", f"daemonset/{plugin[0]}")
+    cluster.kubectl("delete", "deployment/job", "nodepool/hpc")
+    cluster.kubectl("delete", "nodeclaims", "--selector=karpenter.sh/nodepool=hpc")
 
 
 def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch):
@@ -121,7 +169,7 @@ def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch
         )
 
     values = {
-        "settings": {"clusterName": cluster["Name"]},
+        "settings": {"clusterName": cluster["Name"], "reservedENIs": "1"},
         "serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": roles["Controller"]}},
     }
     install("karpenter-crd")
@@ -140,7 +188,10 @@ def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch
         "blockDeviceMappings": [
             {"deviceName": "/dev/xvdb", "ebs": {"encrypted": True, "kmsKeyID": roles["Key"]}}
         ],
-        "securityGroupSelectorTerms": [{"tags": {"aws:eks:cluster-name": cluster["Name"]}}],
+        "securityGroupSelectorTerms": [
+            {"tags": {"aws:eks:cluster-name": cluster["Name"]}},
+            {"id": roles["Fabric"]},
+        ],
     }
     node_class = {
         "apiVersion": "karpenter.k8s.aws/v1",
@@ -153,12 +204,22 @@ def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch
         node_class, pool("arm", "karpenter.k8s.aws", "EC2NodeClass", [arm]), spread("pair", 2)
     )
     eventually(lambda: "kms:CreateGrant" in json.dumps(cluster.items(EVENTS)))
-    use_key = blueprints.policy("kms:*", target=roles["Key"])["PolicyDocument"]
-    sandbox.client("iam").put_role_policy(
-        RoleName=roles["Controller"].rpartition("/")[2],
-        PolicyName="key",
-        PolicyDocument=json.dumps(use_key),
-    )
+
+    def allow_key(alias):
+        document = blueprints.policy("kms:*")["PolicyDocument"]
+        document["Statement"][0]["Condition"] = {
+            "ForAnyValue:StringEquals": {"kms:ResourceAliases": alias}
+        }
+        sandbox.client("iam").put_role_policy(
+            RoleName=roles["Controller"].rpartition("/")[2],
+            PolicyName="key",
+            PolicyDocument=json.dumps(document),
+        )
+
+    allow_key("alias/other")
+    cluster.kubectl("delete", "event/arm.launch")
+    eventually(lambda: "kms:CreateGrant" in json.dumps(cluster.items(EVENTS)))
+    allow_key("alias/nodes")
     cluster.wait_for_ready(PODS, 2)
     exposed = [
         item["subnet"] for item in sandbox.control("GET", "/instances") if item["publicAddress"]
@@ -166,6 +227,8 @@ def test_karpenter_acts_only_while_its_controller_runs(sandbox, cluster, scratch
     assert exposed == [roles["Exposed"]]
     claims = cluster.wait_for_ready(CLAIMS, 2)
     assert {claim["metadata"]["labels"]["kubernetes.io/arch"] for claim in claims} == {"arm64"}
+
+    check_efas_follow_requests(sandbox, cluster)
 
     helm("uninstall", "karpenter")
     eventually(lambda: not cluster.items("/api/v1/namespaces/karpenter/pods"))
@@ -254,6 +317,19 @@ def test_auto_mode_makes_nodes_and_a_load_balancer_holds_the_network(sandbox, ne
     settings["StorageConfig"] = {"BlockStorage": {"Enabled": True}}
     settings["KubernetesNetworkConfig"]["ElasticLoadBalancing"] = {"Enabled": True}
     sandbox.deploy(f"{name}-cluster", resources, outputs)
+
+    def authors() -> dict[str, str]:
+        found = cluster.items("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")
+        schemas = {item["spec"]["names"]["kind"]: item["spec"]["versions"][0] for item in found}
+        return {
+            kind: item["schema"]["openAPIV3Schema"]["description"] for kind, item in schemas.items()
+        }
+
+    assert authors() == dict.fromkeys(("NodeClaim", "NodeClass", "NodePool"), "EKS")
+    chart = ("oci://public.ecr.aws/karpenter/karpenter", "--version=1.14.1", "--force-conflicts")
+    values = "--set=replicas=0,settings.clusterName=any"
+    sandbox.run("helm", cluster.kubeconfig, "install", "karpenter", *chart, values)
+    assert authors()["NodePool"] == authors()["EC2NodeClass"] == "Karpenter 1.14.1"
 
     cluster.apply(spread("trio", 3, nodeSelector={"karpenter.sh/nodepool": "general-purpose"}))
     cluster.apply(pool("static", "eks.amazonaws.com", "NodeClass", replicas=1))

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from emulator.errors import AwsError
-from emulator.karpenter import node_classes
+from emulator.karpenter import leader, node_classes
 from emulator.karpenter.flavors import KARPENTER
 from emulator.karpenter.offerings import POOL_LABEL, Offering
 from emulator.kubernetes import joining, node_settings, pod_addresses, pods, user_data
@@ -107,8 +107,18 @@ def test_a_g7_needs_a_newer_bottlerocket():
 )
 def test_the_cni_limits_addresses(env, addresses):
     assert pod_addresses.are_limited({"env": env})
-    assert pod_addresses.count(LARGE, {"env": env}, through_karpenter=False) == addresses
+    assert pod_addresses.count(LARGE, {"env": env}) == addresses
     assert not pod_addresses.are_limited({"env": env | {"ENABLE_PREFIX_DELEGATION": "true"}})
+
+
+def test_a_trunk_or_an_efa_takes_an_interface():
+    layout = [("interface", 0), ("efa-only", 0), ("efa-only", 1), ("efa", 2)]
+    interfaces = [
+        {"InterfaceType": kind, "Attachment": {"NetworkCardIndex": card}} for kind, card in layout
+    ]
+    assert pod_addresses.efa_only_interfaces({"NetworkInterfaces": interfaces}) == 1
+    assert pod_addresses.are_limited({}, taken=1) and not pod_addresses.are_limited({})
+    assert pod_addresses.count(LARGE, {}, taken=1) == 18
 
 
 def test_the_pod_after_the_last_address_waits():
@@ -124,7 +134,7 @@ def test_karpenter_knows_huge_pages_only_from_an_overlay():
     def pages(pool):
         requirement = {"key": POOL_LABEL, "operator": "In", "values": ["gpu"]}
         overlay = {"spec": {"requirements": [requirement], "capacity": {"hugepages-2Mi": "8Mi"}}}
-        offering = Offering(LARGE, {}, None, {POOL_LABEL: pool}, KARPENTER, [overlay])
+        offering = Offering(LARGE, {}, None, {POOL_LABEL: pool}, KARPENTER, [overlay], 0)
         return offering.capacity["hugepages-2Mi"]
 
     assert (pages("gpu"), pages("web")) == ("8Mi", "0")
@@ -148,3 +158,35 @@ def test_karpenter_adds_to_user_data():
         node_classes.check_user_data_size({"userData": "a" * 15_000})
     node_classes.check_user_data_size({"userData": "a" * 14_000})
     node_classes.check_user_data_size({"userData": "a" * 15_000, "amiFamily": "Custom"})
+
+
+def test_a_class_that_lists_interfaces_takes_only_types_that_they_fit():
+    def efas(*layout):
+        keys = ("networkCardIndex", "deviceIndex", "interfaceType")
+        spec = {"networkInterfaces": [dict(zip(keys, item, strict=True)) for item in layout]}
+        return node_classes.NodeClass({"spec": spec}, [], [], [], []).efas_on(LARGE)
+
+    primary = (0, 0, "interface")
+    assert (efas(), efas(primary), efas(primary, (0, 1, "efa-only"))) == (1, 0, 1)
+    assert efas(primary, (1, 0, "efa-only")) is None
+    assert efas(primary, (0, 1, "efa-only"), (0, 2, "efa-only")) is None
+
+
+def test_karpenter_reads_the_dns_service_only_as_it_starts(monkeypatch):
+    plane = SimpleNamespace(services=SimpleNamespace(get=lambda *_: None))
+    cluster = SimpleNamespace(addons={}, bootstrap_addons=set(), plane=plane, is_ipv6=True)
+    first, second = ({"metadata": {"uid": uid}} for uid in "ab")
+    early = leader.elect(cluster, [first], None)
+    cluster.addons["coredns"] = {"status": "DEGRADED"}
+    assert early.assumes_ipv4 and leader.elect(cluster, [second, first], early) is early
+    restarted = leader.elect(cluster, [second], early)
+    assert not restarted.assumes_ipv4
+
+    def problems(launcher):
+        interface = {"SubnetId": "a", "InterfaceType": "interface"}
+        instance = {"NetworkInterfaces": [interface], "IsForIpv4": launcher.assumes_ipv4}
+        ec2 = SimpleNamespace(subnets={"a": {"AssignIpv6AddressOnCreation": True}})
+        return " ".join(joining._network_problems(SimpleNamespace(ec2=ec2), cluster, instance))
+
+    monkeypatch.setattr(joining, "interface_problems", lambda *_: [])
+    assert "no kube-dns Service" in problems(early) and not problems(restarted)

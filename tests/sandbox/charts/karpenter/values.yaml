@@ -8,6 +8,7 @@ serviceAccount:
 settings:
   clusterName: ""
   interruptionQueue: ""
+  reservedENIs: "0"
   featureGates:
     nodeOverlay: false
 controller:

@@ -152,6 +152,10 @@ def template_reference(group: Json) -> Json:
     return dict(group.get("LaunchTemplate") or mixed)
 
 
+def first_type(region: Region, group: Json) -> str:
+    return _choices(region, group)[0][1]
+
+
 def _subnets(region: Region, group: Json) -> list[Json]:
     if not group.get("VPCZoneIdentifier"):
         raise validation_error("At least one Availability Zone or VPC Subnet is required.")

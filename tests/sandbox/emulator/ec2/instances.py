@@ -80,6 +80,10 @@ def state_of(instance: Json) -> str:
     return str(instance["State"]["Name"])
 
 
+def efa_count(instance: Json) -> int:
+    return sum(item["InterfaceType"] != "interface" for item in instance["NetworkInterfaces"])
+
+
 def _set_state(instance: Json, name: str) -> None:
     instance["State"] = {"Name": name, "Code": STATE_CODES[name]}
 

@@ -37,7 +37,10 @@ def apply(region: Region, cluster: Cluster) -> None:
     api = cluster.plane.api
     api.apply(objects.csi_driver(STORAGE_DRIVER))
     for path in DEFINITIONS:
-        api.apply(yaml.load(path.read_text(), yaml.CSafeLoader))
+        definition = yaml.load(path.read_text(), yaml.CSafeLoader)
+        # EKS has its own edition of Karpenter's two, and nothing stops a chart from replacing it.
+        definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["description"] = "EKS"
+        api.apply(definition)
     for kind in (
         "karpenter.sh/v1/nodepools",
         "karpenter.sh/v1/nodeclaims",

@@ -8,9 +8,17 @@ from emulator.ec2 import instances
 from emulator.eks.model import Cluster
 from emulator.karpenter import node_classes
 from emulator.karpenter.flavors import AUTO_MODE, Flavor
+from emulator.karpenter.leader import Leader
 from emulator.karpenter.node_classes import NodeClass
 from emulator.karpenter.offerings import CAPACITY_TYPE, POOL_LABEL, Offering
-from emulator.kubernetes import draining, objects, pod_credentials, pods
+from emulator.kubernetes import (
+    draining,
+    node_objects,
+    objects,
+    pod_addresses,
+    pod_credentials,
+    pods,
+)
 from emulator.kubernetes.user_data import Bootstrap
 from emulator.state import Region
 
@@ -22,14 +30,14 @@ AUTO_MODE_MAX_PODS = 110
 def launch(
     region: Region,
     cluster: Cluster,
-    flavor: Flavor,
+    leader: Leader,
     pool: Json,
     node_class: NodeClass,
     offering: Offering,
     wants_efa: bool,
 ) -> Json:
     """Starts an instance, and returns the claim that stands for it."""
-    pool_name = objects.name_of(pool)
+    pool_name, flavor = objects.name_of(pool), offering.flavor
     name = f"{pool_name}-{secrets.token_hex(3)}"
     node_classes.check_user_data_size(node_class.spec)
     data = node_classes.launch_data(cluster, node_class, offering.details, wants_efa)
@@ -66,7 +74,7 @@ def launch(
             | {"blockOwnerDeletion": True}
         ],
     }
-    instance.update(Claim=claim, Capacity=offering.capacity)
+    instance.update(Claim=claim, Capacity=offering.capacity, IsForIpv4=leader.assumes_ipv4)
     if flavor is AUTO_MODE:
         instance.update(
             ManagedFor=cluster.record["arn"],
@@ -74,7 +82,10 @@ def launch(
         )
         instance["AddedBootstrap"] = Bootstrap(max_pods=AUTO_MODE_MAX_PODS)
     elif node_class.spec.get("amiFamily") != "Custom":
-        instance["AddedBootstrap"] = Bootstrap(max_pods=dig(node_class.spec, "kubelet.maxPods"))
+        taken = leader.reserved_interfaces + pod_addresses.efa_only_interfaces(instance)
+        counted = node_objects.default_max_pods(offering.details, taken)
+        max_pods = dig(node_class.spec, "kubelet.maxPods", counted)
+        instance["AddedBootstrap"] = Bootstrap(max_pods=max_pods)
     cluster.plane.api.create(claim)
     return claim
 

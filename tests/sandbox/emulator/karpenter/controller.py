@@ -8,16 +8,18 @@ from itertools import islice
 from emulator.documents import Json, dig, pick, values_at
 from emulator.eks.model import Cluster
 from emulator.errors import AwsError
-from emulator.karpenter import claims, node_classes
+from emulator.karpenter import claims, leader, node_classes
 from emulator.karpenter.flavors import AUTO_MODE, Flavor
+from emulator.karpenter.leader import Leader
 from emulator.karpenter.node_classes import NodeClass
-from emulator.karpenter.offerings import EFA, POOL_LABEL, offerings
+from emulator.karpenter.offerings import EFA, POOL_LABEL, Offering, offerings
 from emulator.kubernetes import draining, fargate, fitting, objects, pods
 from emulator.state import Region
 
 POOLS = "/apis/karpenter.sh/v1/nodepools"
 CLAIMS = "/apis/karpenter.sh/v1/nodeclaims"
 OVERLAYS = "/apis/karpenter.sh/v1alpha1/nodeoverlays"
+DAEMON_SETS = "/apis/apps/v1/daemonsets"
 LAUNCH_ATTEMPTS = 20
 RETRY_SECONDS = 3
 # Time for the scheduler to use a new node, however eager its pool is to remove empty ones.
@@ -29,13 +31,15 @@ class Controller:
     def __init__(self, region: Region, cluster: Cluster, flavor: Flavor) -> None:
         self._region, self._cluster, self._flavor = region, cluster, flavor
         self._plane, self._api = cluster.plane, cluster.plane.api
+        self._leader: Leader | None = None
         self._classes: dict[str, NodeClass] = {}
         self._claims: list[Json] = []
         self._empty_since: dict[str, float] = {}
         self._retry_at: dict[tuple[str, str], float] = {}
 
     def reconcile(self) -> None:
-        if not self._is_running():
+        self._leader = self._elect()
+        if self._leader is None:
             return
         pools = [
             pool for pool in self._api.items(POOLS) if self._is_ours(dig(pool, "spec.template"))
@@ -59,16 +63,18 @@ class Controller:
                 self._remove_empty_nodes(pool)
         self._provision([pool for pool in ready if "replicas" not in pool["spec"]])
 
-    def _is_running(self) -> bool:
+    def _elect(self) -> Leader | None:
         if self._flavor is AUTO_MODE:
-            return self._cluster.is_auto_mode
-        return any(
-            pods.is_karpenter(pod)
+            return Leader() if self._cluster.is_auto_mode else None
+        running = [
+            pod
+            for pod in self._plane.pods.all()
+            if pods.is_karpenter(pod)
             and objects.is_ready(pod)
             and not objects.is_deleting(pod)
             and not pods.karpenter_problem(self._region, self._cluster, pod)
-            for pod in self._plane.pods.all()
-        )
+        ]
+        return leader.elect(self._cluster, running, self._leader)
 
     def _is_ours(self, claim: Json) -> bool:
         return bool(dig(claim, "spec.nodeClassRef.group") == self._flavor.group)
@@ -203,7 +209,9 @@ class Controller:
             f"{objects.name_of(pool)}/{pool['metadata']['generation']}",
             dig(pod, "metadata.uid", ""),
         )
-        if node_class is None or time.monotonic() < self._retry_at.get(attempt, 0):
+        if node_class is None or self._leader is None:
+            return None
+        if time.monotonic() < self._retry_at.get(attempt, 0):
             return None
         if pod and not fitting.tolerates(pod, taints):
             return None
@@ -216,12 +224,12 @@ class Controller:
             if pod is None or fitting.fits(pod, offering.labels, taints, offering.capacity)
             if self._is_within_limits(pool, offering.capacity)
         )
-        wants_efa = pod is not None and EFA in fitting.requests(pod)
         failure = None
         for offering in islice(suitable, LAUNCH_ATTEMPTS):
+            wants_efa = pod is not None and self._names_efa(pod, offering, taints)
             try:
                 claim = claims.launch(
-                    self._region, self._cluster, self._flavor, pool, node_class, offering, wants_efa
+                    self._region, self._cluster, self._leader, pool, node_class, offering, wants_efa
                 )
             except AwsError as error:
                 failure = error.message
@@ -232,6 +240,16 @@ class Controller:
             self._warn(pool, failure or "no instance type meets the pool's requirements and limits")
         self._retry_at[attempt] = time.monotonic() + RETRY_SECONDS
         return None
+
+    def _names_efa(self, pod: Json, offering: Offering, taints: list[Json]) -> bool:
+        """A claim asks for what its pods and its node's daemons do. Any amount counts, even 0."""
+        daemons = values_at({"items": self._api.items(DAEMON_SETS)}, "items.spec.template")
+        return any(
+            EFA in fitting.requests(item)
+            and fitting.selects(item, offering.labels)
+            and fitting.tolerates(item, taints)
+            for item in (pod, *daemons)
+        )
 
     def _overlays(self) -> list[Json]:
         is_on = self._flavor is not AUTO_MODE and any(

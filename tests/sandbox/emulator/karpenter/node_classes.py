@@ -40,6 +40,24 @@ class NodeClass:
     def spec(self) -> Json:
         return dict(self.item["spec"])
 
+    @property
+    def interfaces(self) -> list[Json]:
+        """The layout that every instance gets, if the class lists one."""
+        paths = ("networkInterfaces", "advancedNetworking.networkInterfaces")
+        return [item for path in paths for item in values_at(self.spec, path)]
+
+    def efas_on(self, details: Json) -> int | None:
+        """The EFAs that it counts on a type, or nothing if its interfaces do not fit that type."""
+        most: int = dig(details, "NetworkInfo.EfaInfo.MaximumEfaInterfaces", 0)
+        if not (listed := self.interfaces):
+            return most
+        slots = dict(
+            enumerate(values_at(details, "NetworkInfo.NetworkCards.MaximumNetworkInterfaces"))
+        )
+        efas = sum(item["interfaceType"] == "efa-only" for item in listed)
+        fits = all(item["deviceIndex"] < slots.get(item["networkCardIndex"], 0) for item in listed)
+        return efas if fits and efas <= most else None
+
     def image_for(self, details: Json) -> Json | None:
         wanted = (
             "nvidia"
@@ -193,7 +211,7 @@ def launch_data(cluster: Cluster, node_class: NodeClass, details: Json, wants_ef
         ],
         "NetworkInterfaces": [
             interface | {"Groups": node_class.security_groups}
-            for interface in _interfaces(spec, details, wants_efa)
+            for interface in _interfaces(node_class, details, wants_efa)
         ],
         "CapacityReservationSpecification": {"CapacityReservationPreference": "none"},
     }
@@ -217,10 +235,9 @@ def _block_device(mapping: Json) -> Json:
     return {"DeviceName": mapping["deviceName"], "Ebs": settings}
 
 
-def _interfaces(spec: Json, details: Json, wants_efa: bool) -> list[Json]:
-    if given := spec.get("networkInterfaces") or values_at(
-        spec, "advancedNetworking.networkInterfaces"
-    ):
+def _interfaces(node_class: NodeClass, details: Json, wants_efa: bool) -> list[Json]:
+    spec = node_class.spec
+    if given := node_class.interfaces:
         return [
             {
                 "NetworkCardIndex": item["networkCardIndex"],
@@ -229,8 +246,7 @@ def _interfaces(spec: Json, details: Json, wants_efa: bool) -> list[Json]:
             }
             for item in given
         ]
-    if wants_efa:
-        cards = range(dig(details, "NetworkInfo.EfaInfo.MaximumEfaInterfaces"))
+    if wants_efa and (cards := range(node_class.efas_on(details) or 0)):
         return [
             {"NetworkCardIndex": card, "DeviceIndex": min(card, 1), "InterfaceType": "efa"}
             for card in cards

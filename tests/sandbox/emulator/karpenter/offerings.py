@@ -27,16 +27,16 @@ class Offering:
     labels: dict[str, str]
     flavor: Flavor
     overlays: list[Json]
+    efas: int
 
     @cached_property
     def capacity(self) -> dict[str, str]:
-        efas = dig(self.details, "NetworkInfo.EfaInfo.MaximumEfaInterfaces", 0)
         # Karpenter knows of huge pages only from an overlay.
-        pages = node_objects.EFA_HUGE_PAGES if efas and self.flavor is AUTO_MODE else 0
+        pages = node_objects.EFA_HUGE_PAGES if self.efas and self.flavor is AUTO_MODE else 0
         capacity = node_objects.capacity(self.details, None, pages) | {
             "nvidia.com/gpu": str(catalogue.nvidia_gpus(self.details)),
             "aws.amazon.com/neuron": str(catalogue.neuron_devices(self.details)),
-            EFA: str(efas),
+            EFA: str(self.efas),
         }
         for overlay in sorted(self.overlays, key=lambda item: dig(item, "spec.weight", 0)):
             requirements = values_at(overlay, "spec.requirements")
@@ -76,8 +76,8 @@ def offerings(
         for zone in catalogue.usable_zones(region.name)
     }
     for details in sorted(catalogue.instance_types(region).values(), key=_cost):
-        image = node_class.image_for(details)
-        if image is None or node_objects.default_max_pods(details) < FEWEST_PODS:
+        image, efas = node_class.image_for(details), node_class.efas_on(details)
+        if image is None or efas is None or node_objects.default_max_pods(details) < FEWEST_PODS:
             continue
         os = "windows" if image["Software"]["Family"] == "windows" else "linux"
         shared = own | _instance_labels(flavor, details)
@@ -90,7 +90,7 @@ def offerings(
             for capacity_type, reservation in _capacity_types(node_class, details, zone):
                 candidate = labels | {CAPACITY_TYPE: capacity_type}
                 if all(fitting.satisfies(candidate, requirement) for requirement in requirements):
-                    yield Offering(details, subnet, reservation, candidate, flavor, overlays)
+                    yield Offering(details, subnet, reservation, candidate, flavor, overlays, efas)
 
 
 def _cost(details: Json) -> tuple[int, int, int]:

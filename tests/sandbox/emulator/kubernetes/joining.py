@@ -148,6 +148,8 @@ def _network_problems(region: Region, cluster: Cluster, instance: Json) -> Itera
         and not region.ec2.subnets[primary["SubnetId"]]["AssignIpv6AddressOnCreation"]
     ):
         yield "the subnet gives the instance no IPv6 address"
+    if cluster.is_ipv6 and instance.get("IsForIpv4"):
+        yield "Karpenter set it up for IPv4, as there was no kube-dns Service when it started"
     # On AWS such a node joins, and only its EFA traffic is lost. That is too quiet for a test.
     for interface in instance["NetworkInterfaces"]:
         groups = values_at(interface, "Groups.GroupId")

@@ -18,12 +18,14 @@ def machine_labels(region_name: str, details: Json, zone: str, os: str = "linux"
     }
 
 
-def default_max_pods(details: Json) -> int:
+def default_max_pods(details: Json, reserved_interfaces: int = 0) -> int:
     network = details["NetworkInfo"]
     interfaces = network["NetworkCards"][network["DefaultNetworkCardIndex"]][
         "MaximumNetworkInterfaces"
     ]
-    return int(interfaces * (network["Ipv4AddressesPerInterface"] - 1) + 2)
+    return int(
+        max(interfaces - reserved_interfaces, 0) * (network["Ipv4AddressesPerInterface"] - 1) + 2
+    )
 
 
 def capacity(details: Json, max_pods: int | None, huge_pages: int) -> dict[str, str]:

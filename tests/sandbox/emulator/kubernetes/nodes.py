@@ -224,7 +224,7 @@ class Nodes:
             * (has_driver and (bottlerocket or "nvidia" in plugins)),
             "aws.amazon.com/neuron": catalogue.neuron_devices(details)
             * (auto or "neuron" in plugins),
-            "vpc.amazonaws.com/efa": _efa_count(instance) * ("efa" in plugins),
+            "vpc.amazonaws.com/efa": instances.efa_count(instance) * (auto or "efa" in plugins),
             "vpc.amazonaws.com/pod-eni": BRANCH_INTERFACES * self._has_trunk(instance),
         }
         return {resource: str(count) for resource, count in counts.items() if count}
@@ -259,10 +259,6 @@ class Nodes:
             api.patch(node, {"status": status}, "/status")
 
 
-def _efa_count(instance: Json) -> int:
-    return sum(item["InterfaceType"] != "interface" for item in instance["NetworkInterfaces"])
-
-
 def _huge_pages(instance: Json, bootstrap: Bootstrap) -> int:
     """Bottlerocket reserves only what it is told to. Elsewhere the EFA installer does it."""
     is_told = instance["Software"]["Family"] == "bottlerocket" and not joining.is_auto_mode(
@@ -270,7 +266,7 @@ def _huge_pages(instance: Json, bootstrap: Bootstrap) -> int:
     )
     if is_told and (pages := node_settings.huge_pages(bootstrap.settings)) is not None:
         return pages
-    return node_objects.EFA_HUGE_PAGES if _efa_count(instance) else 0
+    return node_objects.EFA_HUGE_PAGES if instances.efa_count(instance) else 0
 
 
 def _identity(taint: Json) -> tuple[str, str]:

@@ -4,21 +4,32 @@ from emulator.documents import Json, dig
 from emulator.eks import custom_networking
 from emulator.kubernetes import fitting, objects
 
+POD_ENI = "vpc.amazonaws.com/pod-eni"
 
-def are_limited(values: Json) -> bool:
+
+def efa_only_interfaces(instance: Json) -> int:
+    """Those of the first card, where each takes the place of one that would have addresses."""
+    return sum(
+        item["InterfaceType"] == "efa-only" and not dig(item, "Attachment.NetworkCardIndex")
+        for item in instance["NetworkInterfaces"]
+    )
+
+
+def are_limited(values: Json, taken: int = 0) -> bool:
+    """`taken` counts the node's interfaces that are a trunk or only an EFA."""
     more = (dig(values, f"env.ENABLE_{name}") for name in ("PREFIX_DELEGATION", "MULTI_NIC"))
-    return "true" not in more and (custom_networking.is_on(values) or _most_interfaces(values) > 0)
+    return "true" not in more and (
+        custom_networking.is_on(values) or _most_interfaces(values) + taken > 0
+    )
 
 
-def count(details: Json, values: Json, *, through_karpenter: bool) -> int:
+def count(details: Json, values: Json, taken: int = 0) -> int:
     network = details["NetworkInfo"]
     card = network["NetworkCards"][network["DefaultNetworkCardIndex"]]
     interfaces = card["MaximumNetworkInterfaces"]
     interfaces = min(interfaces, _most_interfaces(values) or interfaces)
-    # The stand-in Karpenter does not read reservedENIs, so its nodes keep that interface.
-    if custom_networking.is_on(values) and not through_karpenter:
-        interfaces -= 1
-    return int(interfaces * (network["Ipv4AddressesPerInterface"] - 1))
+    interfaces -= taken + custom_networking.is_on(values)
+    return int(max(interfaces, 0) * (network["Ipv4AddressesPerInterface"] - 1))
 
 
 def problem(pod: Json, pods: list[Json], addresses: int) -> str | None:
@@ -42,7 +53,7 @@ def _takes_one(pod: Json) -> bool:
     return not (
         pod["spec"].get("hostNetwork")
         or objects.is_finished(pod)
-        or "vpc.amazonaws.com/pod-eni" in fitting.requests(pod)
+        or POD_ENI in fitting.requests(pod)
     )
 
 

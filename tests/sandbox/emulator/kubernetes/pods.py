@@ -4,7 +4,7 @@ import re
 
 from emulator import iam
 from emulator.documents import Json, dig, values_at
-from emulator.ec2 import catalogue, network
+from emulator.ec2 import catalogue, instances, network
 from emulator.eks import addons, versions
 from emulator.eks.addons import ADDON_LABEL
 from emulator.eks.model import Cluster
@@ -91,7 +91,7 @@ def _obstacle(region: Region, cluster: Cluster, pod: Json, node: Json) -> tuple[
                 "ImagePullBackOff",
                 f'Back-off pulling image "{image}": its registry is out of reach',
             )
-    problem = _addon_problem(region, cluster, pod)
+    problem = _addon_problem(region, cluster, pod) or _efa_plugin_problem(region, cluster, pod)
     if balancer_controller.is_controller(pod):
         problem = balancer_controller.problem(region, cluster, pod)
     if is_karpenter(pod):
@@ -99,21 +99,36 @@ def _obstacle(region: Region, cluster: Cluster, pod: Json, node: Json) -> tuple[
     return ("CrashLoopBackOff", problem) if problem else None
 
 
-def _address_problem(region: Region, cluster: Cluster, pod: Json) -> str | None:
-    values = addons.configuration(cluster.addons.get("vpc-cni", {}))
-    if cluster.is_ipv6 or not pod_addresses.are_limited(values):
-        return None
+def _instance_of(region: Region, cluster: Cluster, pod: Json) -> Json | None:
     interface = pod_credentials.interface_of(region, cluster, pod)
-    instance = region.ec2.instances.get(dig(interface, "Owner", ""))
+    return region.ec2.instances.get(dig(interface, "Owner", ""))
+
+
+def _address_problem(region: Region, cluster: Cluster, pod: Json) -> str | None:
+    instance = _instance_of(region, cluster, pod)
     if (
-        not instance
+        cluster.is_ipv6
+        or "vpc-cni" not in cluster.addons
+        or not instance
         or joining.is_auto_mode(instance)
         or instance["Software"]["Family"] == "windows"
     ):
         return None
+    values = addons.configuration(cluster.addons["vpc-cni"])
+    offered = dig(pod_credentials.node_of(cluster, pod), "status.capacity", {})
+    taken = pod_addresses.efa_only_interfaces(instance) + (pod_addresses.POD_ENI in offered)
+    if not pod_addresses.are_limited(values, taken):
+        return None
     details = catalogue.instance_type(region, instance["InstanceType"])
-    addresses = pod_addresses.count(details, values, through_karpenter="Claim" in instance)
+    addresses = pod_addresses.count(details, values, taken)
     return pod_addresses.problem(pod, cluster.plane.pods.all(), addresses)
+
+
+def _efa_plugin_problem(region: Region, cluster: Cluster, pod: Json) -> str | None:
+    if "efa-k8s-device-plugin" not in objects.name_of(pod):
+        return None
+    instance = _instance_of(region, cluster, pod)
+    return None if instance and instances.efa_count(instance) else "it finds no EFA on the node"
 
 
 def _dns_problem(cluster: Cluster, pod: Json) -> str | None:

@@ -9,7 +9,7 @@ from emulator.eks import addons
 from emulator.eks.model import Cluster
 from emulator.karpenter.controller import Controller
 from emulator.karpenter.flavors import AUTO_MODE, KARPENTER
-from emulator.kubernetes import block_volumes, load_balancers, pods
+from emulator.kubernetes import autoscaler, block_volumes, load_balancers, pods
 from emulator.kubernetes.fargate import Fargate
 from emulator.kubernetes.nodes import Nodes
 from emulator.state import Region
@@ -26,6 +26,7 @@ def run(region: Region, cluster: Cluster) -> None:
         partial(pods.reconcile, region, cluster),
         Controller(region, cluster, KARPENTER).reconcile,
         Controller(region, cluster, AUTO_MODE).reconcile,
+        partial(autoscaler.reconcile, region, cluster),
         partial(load_balancers.reconcile, region, cluster),
         partial(block_volumes.reconcile, region, cluster),
         partial(addons.refresh_health, cluster),

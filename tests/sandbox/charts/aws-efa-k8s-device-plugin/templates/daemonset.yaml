@@ -20,8 +20,10 @@ spec:
                   - key: {{ . }}
                     operator: In
                     values: {{ toJson $.Values.supportedInstanceLabels.values }}
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [auto]}
               {{- end }}
       tolerations: {{ toJson .Values.tolerations }}
       containers:
         - name: plugin
           image: {{ .Values.image.repository }}
+          resources: {{ toJson .Values.resources }}

@@ -13,6 +13,7 @@ spec:
       storage: true
       schema:
         openAPIV3Schema:
+          description: Karpenter
           type: object
           required: [spec]
           properties:

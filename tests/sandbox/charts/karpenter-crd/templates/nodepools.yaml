@@ -16,6 +16,7 @@ spec:
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
       schema:
         openAPIV3Schema:
+          description: Karpenter
           type: object
           required: [spec]
           properties:

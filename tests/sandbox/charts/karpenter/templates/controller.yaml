@@ -38,3 +38,5 @@ spec:
               value: "NodeOverlay={{ .Values.settings.featureGates.nodeOverlay }}"
             - name: INTERRUPTION_QUEUE
               value: {{ quote .Values.settings.interruptionQueue }}
+            - name: RESERVED_ENIS
+              value: {{ quote .Values.settings.reservedENIs }}
