@@ -1,6 +1,6 @@
 //! How many pods a node has addresses for, under each mode of the VPC CNI.
 
-use super::{Facts, Improvement, InterfaceType, LaunchPlan, PoolPlan};
+use super::{Facts, Improvement, InterfaceType, LaunchPlan, Machine, PoolPlan};
 use crate::model::catalogue::InstanceType;
 use crate::spec::{Addon, Cluster, Family, IpFamily};
 
@@ -70,21 +70,33 @@ impl Addressing {
         self.most_interfaces.is_some() && !self.has_prefixes && !self.is_ipv6
     }
 
+    /// Whether only Nitro types have addresses for the pods that Karpenter counts.
+    pub fn needs_nitro(self) -> bool {
+        self.is_ipv6 || (self.has_prefixes && self.most_interfaces.is_some())
+    }
+
     /// The interfaces of each node that give pods no IPv4 address.
     pub fn reserved_interfaces(self) -> u32 {
         if self.is_ipv6 { 0 } else { u32::from(self.skips_primary) + u32::from(self.has_trunk) }
     }
 }
 
+/// EKS attaches no trunk to Xen types, nor to the burstable ones of the `t` families.
+fn takes_trunk(name: &str, machine: &InstanceType) -> bool {
+    machine.nitro && name.split(|c: char| c.is_ascii_digit()).next() != Some("t")
+}
+
 impl LaunchPlan {
     /// How many pods a node has IPv4 addresses for. They come only from the first card.
-    pub fn pod_addresses(&self, machine: &InstanceType, addressing: Addressing) -> u32 {
+    pub fn pod_addresses(&self, name: &str, machine: &InstanceType, addressing: Addressing) -> u32 {
         let has_efa_only =
             self.interfaces.iter().any(|it| it.card == 0 && it.kind == InterfaceType::EfaOnly);
         let attached = (machine.cards.first().map_or(0, |card| card.interfaces))
             .min(addressing.most_interfaces.unwrap_or(u32::MAX));
-        let addressing =
-            Addressing { has_trunk: addressing.has_trunk && machine.nitro, ..addressing };
+        let addressing = Addressing {
+            has_trunk: addressing.has_trunk && takes_trunk(name, machine),
+            ..addressing
+        };
         let usable =
             attached.saturating_sub(u32::from(has_efa_only) + addressing.reserved_interfaces());
         let per_slot = if addressing.has_prefixes && machine.nitro { PREFIX_ADDRESSES } else { 1 };
@@ -100,15 +112,15 @@ impl LaunchPlan {
         {
             return addressing.is_ipv6.then_some(RECOMMENDED);
         }
-        let limit = |machine: &InstanceType| {
+        let limit = |Machine { name, details, .. }: &Machine| {
+            let machine = details.as_ref()?;
             let recommended = if machine.vcpus > 30 { RECOMMENDED_FOR_LARGE } else { RECOMMENDED };
-            if addressing.is_ipv6 {
-                recommended
-            } else {
-                self.pod_addresses(machine, addressing).min(recommended)
-            }
+            Some(match addressing.is_ipv6 {
+                true => recommended,
+                false => self.pod_addresses(name, machine, addressing).min(recommended),
+            })
         };
-        self.machines.iter().filter_map(|machine| machine.details.as_ref()).map(limit).min()
+        self.machines.iter().filter_map(limit).min()
     }
 }
 
@@ -118,7 +130,11 @@ impl PoolPlan {
     pub fn default_max_pods(&self, cluster: &Cluster, facts: &Facts<'_>) -> Option<u32> {
         let (family, addressing) =
             (self.pool.launch_template.family(), Addressing::followed(cluster, facts));
+        // One number for several types would cost the larger ones more than that interface.
+        let reserves_in_vain = matches!(&self.launch.machines[..],
+            [Machine { name, details: Some(machine), .. }] if !takes_trunk(name, machine));
         let is_miscounted = addressing.is_ipv6
+            || (addressing.has_trunk && reserves_in_vain)
             || addressing.has_prefixes
             || addressing.most_interfaces.is_some()
             || !self.fixed_interfaces().is_empty();

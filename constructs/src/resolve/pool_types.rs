@@ -1,8 +1,8 @@
 //! Keeps a pool that names no types off those on which its nodes could not work.
 
-use super::{Context, Improvement, PoolPlan, TYPE_KEY};
+use super::{Addressing, Context, Improvement, PoolPlan, TYPE_KEY};
 use crate::model::catalogue;
-use crate::spec::{Arch, IpFamily, NodePool, Operator, PoolType, Requirement};
+use crate::spec::{Arch, NodePool, Operator, PoolType, Requirement};
 
 const HYPERVISOR_KEY: &str = "karpenter.k8s.aws/instance-hypervisor";
 
@@ -14,8 +14,9 @@ impl PoolPlan {
         if self.pool.launch_template.efa.is_on() {
             return vec![Requirement::one_of(TYPE_KEY, self.types_with_efa(context))];
         }
-        // Only Nitro takes the prefixes that IPv6 pods get their addresses from.
-        let needs_nitro = context.cluster.network.ip_family == IpFamily::Ipv6
+        // Only Nitro takes prefixes.
+        let addressing = Addressing::followed(context.cluster, context.facts);
+        let needs_nitro = addressing.on(self.pool.launch_template.family()).needs_nitro()
             && self.kind == PoolType::Karpenter
             && self.pool.requirements.iter().all(|it| it.key != HYPERVISOR_KEY);
         let not_xen = || Requirement::new(HYPERVISOR_KEY, Operator::NotIn).values(["xen"]);

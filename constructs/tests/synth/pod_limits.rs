@@ -31,6 +31,7 @@ fn groups_and_pools_follow_the_cni() {
         ("m5.large", "", (None, None), None),
         ("m5.large", CUSTOM, (Some(20), None), Some("1")),
         ("m5.large", "ENABLE_POD_ENI: 'true'", (Some(20), None), Some("1")),
+        ("t3.large", "ENABLE_POD_ENI: 'true'", (Some(35), Some(35)), Some("1")),
         ("m5.large", &with_trunk, (Some(11), None), Some("2")),
         ("m5.large", "MAX_ENI: 2", (Some(20), Some(20)), None),
         ("m5.large", PREFIXES, (Some(110), Some(110)), None),

@@ -49,15 +49,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let Some(cni) = cni.filter(|_| !subject.is_ipv6()) else { return };
     let addressing = Addressing::new(subject.cluster, Some(&cni.construct));
     let is_held_back = subject.lock.revision < Improvement::PodLimits.revision();
-    let is_unlimited = |nodes: Nodes<'_>| {
-        let limit = nodes.template.kubelet_config(None).0["maxPods"].clone();
-        let setting = &nodes.template.bottlerocket.0["kubernetes"]["max-pods"];
-        nodes.target != Target::Auto
-            && !nodes.family().is_windows()
-            && limit.is_null()
-            && setting.is_null()
-    };
-    if is_held_back && addressing.loses_addresses() && subject.nodes().any(is_unlimited) {
+    if is_held_back && addressing.loses_addresses() && subject.nodes().any(|it| is_unlimited(&it)) {
         found.add(
             cni.path.key("configuration"),
             "this leaves nodes fewer addresses than the pods that the lock's revision allows them",
@@ -71,7 +63,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     };
     for nodes in subject.nodes().filter(|nodes| !nodes.family().is_windows()) {
         let room = |(name, machine): (_, &InstanceType)| {
-            (nodes.launch.pod_addresses(machine, addressing), name)
+            (nodes.launch.pod_addresses(name, machine, addressing), name)
         };
         let template = nodes.template;
         let limits = [
@@ -93,4 +85,12 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             );
         }
     }
+}
+
+/// Whether the nodes run the CNI's daemon, and the user has not limited their pods.
+pub(super) fn is_unlimited(nodes: &Nodes<'_>) -> bool {
+    nodes.target != Target::Auto
+        && !nodes.family().is_windows()
+        && nodes.template.kubelet_config(None).0["maxPods"].is_null()
+        && nodes.template.bottlerocket.0["kubernetes"]["max-pods"].is_null()
 }

@@ -1,3 +1,4 @@
+use super::max_pods::is_unlimited;
 use crate::resolve::{Addressing, Improvement};
 use crate::rules::prelude::*;
 
@@ -36,11 +37,8 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     {
         return;
     }
-    for nodes in subject.nodes().filter(|it| it.pool.is_some() && it.target != Target::Auto) {
-        let has_a_limit = !nodes.template.kubelet_config(None).0["maxPods"].is_null()
-            || !nodes.template.bottlerocket.0["kubernetes"]["max-pods"].is_null();
-        let has_types = !nodes.launch.machines.is_empty() || nodes.types_are_guessed();
-        if !has_a_limit && !has_types && !nodes.family().is_windows() {
+    for nodes in subject.nodes().filter(|it| it.pool.is_some() && is_unlimited(it)) {
+        if nodes.launch.machines.is_empty() && !nodes.types_are_guessed() {
             let cause = "Karpenter ignores `MAX_ENI`, so nodes would take more pods than they have addresses";
             found.add(
                 nodes.path.clone(),
