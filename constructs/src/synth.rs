@@ -9,7 +9,7 @@ use crate::model::Synthesis;
 use crate::model::assembly::{self, Assembly, EksEndpoint, Identity};
 use crate::model::lock::Lock;
 use crate::render::{
-    Construct, Scope, access, addon, auto_mode, compute, fargate, hybrid, raw_resources,
+    Construct, Scope, access, addon, auto_mode, compute, fargate, hybrid, node_pool, raw_resources,
 };
 use crate::resolve::{Facts, Lineage};
 use crate::spec::Cluster;
@@ -134,6 +134,7 @@ impl Cluster {
             scope.add(karpenter);
         }
         scope.at_key("autoMode", auto_mode::build_node_role);
+        scope.at_key("nodePools", node_pool::keys::build_stack);
         scope.at_key("fargateProfiles", fargate::build_profiles);
         scope.add(&self.device_plugins);
         addon::build_all(scope);

@@ -161,6 +161,11 @@ fn own_arns(
             ("iam", "oidc-provider", vec![format!("oidc-provider/{issuer}")])
         }
         "AWS::IAM::Role" => in_iam("role", "RoleName"),
+        "AWS::IAM::RolePolicy" if properties["RoleName"]["Ref"].is_string() => {
+            let roles = subject.resources().filter(|it| it["Type"] == "AWS::IAM::Role");
+            let names = roles.map(|it| subject.path_and_name(&it["Properties"], "RoleName"));
+            ("iam", "role", names.map(|name| format!("role{name}")).collect())
+        }
         "AWS::Logs::LogGroup" => {
             let group = format!("log-group:{}", name("LogGroupName"));
             ("logs", "log-group", vec![format!("{group}:*"), group])

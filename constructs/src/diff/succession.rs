@@ -115,7 +115,7 @@ fn traits(step: &Step) -> Option<(&str, Json)> {
             let nodes = &pool["spec"]["template"]["spec"];
             Some((name, json!([nodes["nodeClassRef"]["kind"], nodes["requirements"]])))
         }
-        (StepRole::Chart, Action::Chart(chart)) => {
+        (StepRole::Chart | StepRole::DevicePlugin, Action::Chart(chart)) => {
             let source = match &chart.source {
                 ChartSource::Remote { chart, repository, .. } => json!([chart, repository]),
                 ChartSource::Folder { digest, .. } => json!(digest),

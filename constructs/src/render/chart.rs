@@ -24,6 +24,10 @@ impl Chart {
         Self { follows_addons: true, ..self }
     }
 
+    pub(crate) fn step(&self) -> String {
+        format!("charts/{}", self.name)
+    }
+
     /// Adds its step, which waits for `needs` and for nothing else.
     pub(crate) fn install(&self, scope: &mut Scope<'_>, role: StepRole, needs: Vec<Need>) {
         let mut values = Data::from(json!({}));
@@ -41,11 +45,12 @@ impl Chart {
             source: if self.is_folder() { self.copy_folder(scope) } else { self.remote(scope) },
             external: self.managed_by == ManagedBy::External,
             upgrade_crds: self.upgrade_crds,
+            foreign_crds: self.foreign_crds.clone(),
             substitutions: Vec::new(),
             values: values.0,
         };
         scope
-            .add_step(role, format!("charts/{}", self.name), needs, Action::Chart(release))
+            .add_step(role, self.step(), needs, Action::Chart(release))
             .provides
             .extend(&self.provides);
         scope.plan.charts.push(scope.place(self.clone()));

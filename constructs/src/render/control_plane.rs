@@ -218,7 +218,7 @@ fn add_role(
         permissions_boundary: settings.permissions_boundary.clone(),
         ..auto_mode::control_plane_role(scope).on_top_of(role)
     };
-    scope.add_role(stack, "ClusterRole", &role, trust).arn()
+    scope.add_role(stack, ROLE_ID, &role, trust).arn()
 }
 
 /// A control plane keeps its first zones for good, so a zone added later is left out.
@@ -259,6 +259,8 @@ fn subnets(settings: &ControlPlane, scope: &mut Scope<'_>) -> Vec<Subnet> {
     }
     subnets
 }
+
+pub(crate) const ROLE_ID: &str = "ClusterRole";
 
 impl Construct for ControlPlane {
     fn path(&self) -> Path {

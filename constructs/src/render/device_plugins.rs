@@ -8,7 +8,7 @@ use crate::base::{Path, region};
 use crate::model::Need;
 use crate::model::assembly::{Capability, GROUP_LABEL, StepRole};
 use crate::model::catalogue::Accelerator;
-use crate::resolve::{EFA_LABEL, GroupPlan, Lineage, Plan, PoolPlan};
+use crate::resolve::{EFA_LABEL, EFA_RESOURCE, GroupPlan, Lineage, Plan, PoolPlan};
 use crate::spec::{Chart, Cluster, DevicePlugin, DevicePlugins, Family, PoolType, Taint};
 
 const EFA_CHART: &str = "aws-efa-k8s-device-plugin";
@@ -115,6 +115,12 @@ impl DevicePlugins {
             if let Some(registry) = region::addon_registry(&scope.cluster.region) {
                 values["image"]["repository"] = json!(format!("{registry}/eks/{EFA_CHART}"));
             }
+            // Karpenter attaches all of a type's EFAs if any pod of the new node names the
+            // resource, be it a daemon's and the amount zero. This leaves them all to other pods.
+            if plan.pools.iter().any(|pool| pool.gets_efas_by_plugin) {
+                let none = json!({EFA_RESOURCE: "0"});
+                values["resources"] = json!({"limits": none, "requests": none});
+            }
             Chart::new(EFA_CHART, EFA_CHART)
                 .repository("https://aws.github.io/eks-charts")
                 .values(values)
@@ -186,16 +192,29 @@ impl Construct for DevicePlugins {
         for (key, switch, makers) in self.needed(scope) {
             let chart = switch.on().cloned().unwrap_or_default().customize(makers);
             let path = self.path().key(key);
-            let needs = [
-                vec![Need::Kubernetes, Need::Capability(Capability::Compute)],
-                manifest::listed_needs(&path, &chart.needs),
-            ]
-            .concat();
-            scope.at(Lineage(vec![path]), |scope| chart.install(scope, StepRole::Chart, needs));
+            let mut needs = vec![Need::Kubernetes];
+            // What the user has it wait for may itself wait for those pools.
+            if !(key == "efa" && chart.needs.is_empty() && put_before_pools(&chart, scope)) {
+                needs.push(Need::Capability(Capability::Compute));
+            }
+            needs.extend(manifest::listed_needs(&path, &chart.needs));
+            scope.at(Lineage(vec![path]), |scope| {
+                chart.install(scope, StepRole::DevicePlugin, needs);
+            });
         }
     }
 
     fn join(self, cluster: &mut Cluster) {
         cluster.device_plugins.overlay(self);
     }
+}
+
+/// Has each pool that owes its EFAs to the plugin wait for it, and says whether there is one.
+fn put_before_pools(plugin: &Chart, scope: &mut Scope<'_>) -> bool {
+    let pools = scope.plan.pools.iter().filter(|plan| plan.gets_efas_by_plugin);
+    let steps: Vec<String> = pools.map(|plan| plan.pool.manifests_step()).collect();
+    for draft in scope.drafts.iter_mut().filter(|draft| steps.contains(&draft.name)) {
+        draft.needs.push(Need::Step(plugin.step()));
+    }
+    !steps.is_empty()
 }

@@ -6,6 +6,9 @@ use crate::spec::{Efa, EfaLayout};
 /// The label of nodes with an EFA, by which the device plugin finds them.
 pub(crate) const EFA_LABEL: &str = "eksmith/efa";
 
+/// What a pod asks for in order to get an EFA.
+pub(crate) const EFA_RESOURCE: &str = "vpc.amazonaws.com/efa";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Interface {
     pub card: u32,

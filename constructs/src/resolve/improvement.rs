@@ -18,6 +18,8 @@ pub(crate) enum Improvement {
     MetadataTags,
     /// The most pods follow every mode of the CNI, in pools too.
     PodLimits,
+    /// Karpenter attaches EFAs to each node of a pool whose class cannot list them.
+    PoolEfas,
     /// A pool that names no types launches only those that can work.
     PoolTypes,
     /// Karpenter may have EC2 make the account's role for spot instances.
@@ -36,6 +38,7 @@ impl Improvement {
             | Self::HugePages
             | Self::MetadataTags
             | Self::PodLimits
+            | Self::PoolEfas
             | Self::PoolTypes
             | Self::SpotRole
             | Self::TierTags => 2,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Context;
+use super::{Context, Improvement};
 use super::{ImagePlan, Interface, InterfaceType, LaunchPlan, Machine, NetworkPlan, Request};
 use crate::base::Path;
-use crate::base::settings::Duration;
+use crate::base::settings::{Duration, Switch};
 use crate::model::catalogue::{self, Accelerator, InstanceType};
 use crate::spec::{
     Arch, Capacity, Family, LaunchTemplate, NodePool, Operator, PoolType, Requirement, Variant,
@@ -35,8 +35,10 @@ pub(crate) struct PoolPlan {
     pub images: Vec<ImagePlan>,
     /// False for an Auto pool that the `default` class serves.
     pub has_own_class: bool,
+    /// Whether its nodes get their EFAs because the device plugin asks for them.
+    pub gets_efas_by_plugin: bool,
     /// What keeps it off types that could not work, where it names none.
-    type_limits: Vec<Requirement>,
+    pub type_limits: Vec<Requirement>,
 }
 
 impl PoolPlan {
@@ -81,6 +83,7 @@ impl PoolPlan {
             arches: BTreeSet::new(),
             accelerators: accelerators(pool, &launch),
             images: Vec::new(),
+            gets_efas_by_plugin: false,
             type_limits: Vec::new(),
             has_own_class: kind == PoolType::Karpenter || !fits_default_class,
             launch,
@@ -89,6 +92,10 @@ impl PoolPlan {
         plan.arches = plan.find_arches(&own_images);
         plan.type_limits = plan.find_type_limits(context);
         if kind == PoolType::Karpenter {
+            plan.gets_efas_by_plugin = template.efa.is_on()
+                && plan.fixed_interfaces().is_empty()
+                && cluster.device_plugins.efa != Switch::Off
+                && context.facts.has(Improvement::PoolEfas);
             plan.images =
                 if own_images.is_empty() { plan.published_images(context) } else { own_images };
         }
@@ -119,7 +126,7 @@ impl PoolPlan {
     }
 
     /// The interfaces that its class lists. The classic layout needs no list: it is what gets
-    /// launched when a pod asks for an EFA.
+    /// launched for pods that ask for an EFA.
     pub fn fixed_interfaces(&self) -> &[Interface] {
         let interfaces = &self.launch.interfaces;
         if interfaces.iter().any(|it| it.kind == InterfaceType::Efa) { &[] } else { interfaces }

@@ -43,6 +43,8 @@ settings! {
         upgrade_crds: bool,
         #[serde(skip)]
         follows_addons: bool,
+        #[serde(skip)]
+        foreign_crds: Vec<String>,
         /// Who installs it. Left out, eksmith.
         #[serde(default)]
         managed_by: ManagedBy,
@@ -67,6 +69,7 @@ impl Chart {
             provides: Vec::new(),
             upgrade_crds: false,
             follows_addons: false,
+            foreign_crds: Vec::new(),
             managed_by: ManagedBy::Eksmith,
         }
     }

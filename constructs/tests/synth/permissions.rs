@@ -1,5 +1,6 @@
 //! What each feature needs of which role, however it was turned on.
 
+use eksmith_constructs::assembly::{Action, Input};
 use eksmith_constructs::{Addon, Cluster, NodeGroup};
 use serde_json::{Value as Json, json};
 
@@ -84,10 +85,54 @@ fn whoever_launches_a_pool_may_use_its_key() {
             by_alias["Condition"]["ForAnyValue:StringEquals"],
             json!({"kms:ResourceAliases": ["alias/nodes"]})
         );
-        let made_here = with("{kmsKey: {eksmith.ref: resources.Key.Arn}}");
-        assert!(fill(&made_here["Resource"][0]).ends_with(":key/*"));
+        assert_eq!(with("{kmsKey: {eksmith.ref: resources.Key.Arn}}"), Json::Null);
         assert_eq!(with("{size: 50}"), Json::Null);
     }
+}
+
+#[test]
+fn a_key_from_the_same_deploy_is_the_only_one_that_is_granted() {
+    for (engine, id, stack) in [
+        ("karpenter: {version: 1.14.1}", "KarpenterPolicy", "karpenter"),
+        ("autoMode: true", "AutoPolicy", "cluster"),
+    ] {
+        let with = |key: &str| {
+            let pool =
+                format!("{{launchTemplate: {{volume: {{kmsKey: {{eksmith.ref: {key}}}}}}}}}");
+            synth(&format!(
+                "{GROUP}\n{engine}\nnodePools: {{a: {pool}, b: {pool}, plain: {{}}}}\nresources: \
+                 {{Key: {{Type: AWS::KMS::Key, Properties: {{Description: {{eksmith.ref: cluster.roleArn}}}}}}}}"
+            ))
+        };
+        let made = with("resources.Key.Arn");
+        let Action::Stack(keys) = made.action("keys") else { panic!() };
+        let source = |value: &Json| match &keys.parameters[value["Ref"].as_str().unwrap()] {
+            Input::Output(output) => output,
+            other => panic!("{other:?}"),
+        };
+        let policy = made.properties("keys", id);
+        let [statement] = &policy["PolicyDocument"]["Statement"].as_array().unwrap()[..] else {
+            panic!("{policy}")
+        };
+        let [key] = &statement["Resource"].as_array().unwrap()[..] else { panic!("{policy}") };
+        let output = &made.template("resources")["Outputs"][&source(key).output]["Value"];
+        assert_eq!(*output, json!({"Fn::GetAtt": ["Key", "Arn"]}));
+        assert_eq!(source(&policy["RoleName"]).step, stack);
+        assert!(made.orders("keys", "manifests/pool-a"));
+        assert!(!made.orders("keys", "manifests/pool-plain"));
+
+        // This may be an id or an alias, so only the alias's statement has every key in reach.
+        let made = with("resources.Key");
+        let statements = &made.properties("keys", id)["PolicyDocument"]["Statement"];
+        assert!(!statements[0]["Resource"].to_string().contains("key/*"));
+        let aliases = &statements[1]["Condition"]["ForAnyValue:StringEquals"];
+        assert_eq!(aliases["kms:ResourceAliases"].as_array().unwrap().len(), 1);
+    }
+    let brought = "controlPlane: {roleArn: 'arn:aws:iam::111122223333:role/theirs'}
+autoMode: true
+nodePools: {a: {launchTemplate: {volume: {kmsKey: {eksmith.ref: resources.Key.Arn}}}}}
+resources: {Key: {Type: AWS::KMS::Key}}";
+    assert!(!synth(brought).has("keys"));
 }
 
 #[test]

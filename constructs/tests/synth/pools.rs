@@ -4,7 +4,7 @@ use eksmith_constructs::assembly::Action;
 use eksmith_constructs::lock::{Lock, Question};
 use serde_json::json;
 
-use crate::support::{cluster, fill, locked, synth};
+use crate::support::{Made, cluster, fill, locked, synth};
 
 const KARPENTER: &str = "karpenter: {version: 1.14.1}\nnodeGroups: {system: {}}\n";
 
@@ -193,10 +193,16 @@ fn a_pool_with_its_own_version_does_not_follow_the_control_plane() {
 }
 
 #[test]
-fn beside_auto_mode_karpenter_runs_on_a_group_and_leaves_the_crds_alone() {
+fn beside_auto_mode_karpenter_runs_on_a_group_and_leaves_ekss_crds_alone() {
     let group = "nodeGroups: {a: {taints: [{key: own, effect: NoSchedule}]}}";
     let made = synth(&format!("autoMode: {{}}\nkarpenter: {{version: 1.14.1}}\n{group}"));
     assert!(matches!(made.action("charts/karpenter-crd"), Action::Chart(it) if it.external));
+    let foreign = |made: &Made| match made.action("charts/karpenter") {
+        Action::Chart(release) => release.foreign_crds.clone(),
+        _ => panic!(),
+    };
+    assert_eq!(foreign(&made), ["nodeclaims.karpenter.sh", "nodepools.karpenter.sh"]);
+    assert!(foreign(&synth(KARPENTER)).is_empty());
     assert_eq!(made.values("karpenter")["tolerations"][0]["key"], "own");
     assert!(made.orders("nodes-a", "charts/karpenter"));
 }

@@ -78,6 +78,30 @@ fn an_efa_pool_that_names_no_types_launches_only_those_with_one() {
     assert_eq!(types("", 1), None);
 }
 
+#[test]
+fn the_plugin_has_karpenter_attach_efas_where_the_class_cannot_list_them() {
+    const PLUGIN: &str = "aws-efa-k8s-device-plugin";
+    let none = json!({"vpc.amazonaws.com/efa": "0"});
+    let (open, named) = ("launchTemplate: {efa: true}", "instanceTypes: [p5.48xlarge]");
+    for (settings, revision, asks) in [
+        (open.to_owned(), 2, true),
+        (format!("{named}, launchTemplate: {{efa: {{layout: classic}}}}"), 2, true),
+        (format!("{named}, {open}"), 2, false),
+        (open.to_owned(), 1, false),
+    ] {
+        let made = pool(&format!("{{{settings}}}"), revision);
+        let resources = asks.then(|| json!({"limits": none, "requests": none}));
+        assert_eq!(made.values(PLUGIN)["resources"], json!(resources), "{settings}");
+        assert_eq!(made.orders(&format!("charts/{PLUGIN}"), "manifests/pool-a"), asks);
+    }
+    // The pool may be the only place for a pod, and the user may have the plugin follow it.
+    let alone =
+        format!("karpenter: {{version: 1.14.1, runOn: fargate}}\nnodePools: {{a: {{{open}}}}}");
+    assert!(synth(&alone).orders(&format!("charts/{PLUGIN}"), "manifests/pool-a"));
+    let later = synth(&format!("{alone}\ndevicePlugins: {{efa: {{needs: [nodePools.a]}}}}"));
+    assert!(later.orders("manifests/pool-a", &format!("charts/{PLUGIN}")));
+}
+
 /// The `node-template` tags of a self-managed group.
 fn hints(settings: &str, revision: u32) -> BTreeMap<String, String> {
     let made =
@@ -99,6 +123,7 @@ fn an_empty_group_tells_the_autoscaler_what_its_nodes_would_be() {
     assert_eq!(found["label/tier"], "gpu");
     assert_eq!(found["taint/gpu"], "yes:NoSchedule");
     assert_eq!(found["resources/vpc.amazonaws.com/efa"], "4");
+    assert_eq!(found["resources/hugepages-2Mi"], "10256Mi");
     assert!(hints(&format!("size: {{min: 1, max: 3}}, {marks}"), 2).is_empty());
     assert!(hints("size: {min: 0, max: 3}", 1).is_empty());
     assert!(!hints("size: {min: 0, max: 3}", 2).is_empty());

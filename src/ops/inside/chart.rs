@@ -118,10 +118,12 @@ impl<'a> Chart<'a> {
         Ok(crds)
     }
 
-    /// Applies those, whether or not they exist.
+    /// Applies those that are the chart's own, whether or not they exist.
     async fn upgrade_crds(&self, task: Task<'_>, helm: &Helm<'_>) -> Result<()> {
         let mut applied = Vec::new();
-        for crd in self.folder_of_crds(helm).await? {
+        let mut crds = self.folder_of_crds(helm).await?;
+        crds.retain(|crd| self.release.foreign_crds.iter().all(|foreign| foreign != name(crd)));
+        for crd in crds {
             let (key, path) = (Key::of(&crd), format!("{CRDS}/{}", escape(name(&crd))));
             let result = self.kube.apply_as_helm(&path, &crd).await;
             result.with_context(|| format!("cannot apply {key}"))?;
@@ -201,7 +203,8 @@ impl<'a> Chart<'a> {
             // Helm would otherwise apply as the last revision did, and Helm 3's way cannot be forced.
             flags.extend(["--server-side=true", "--force-conflicts"].map(String::from));
         }
-        let has_its_crds = match self.release.upgrade_crds {
+        let upgrades_crds = self.release.upgrade_crds || !self.release.foreign_crds.is_empty();
+        let has_its_crds = match upgrades_crds {
             true => self.upgrade_crds(others.pruning.task, helm).await.map(|()| true)?,
             false => self.make_crds_itself(others.pruning.task, helm).await?,
         };

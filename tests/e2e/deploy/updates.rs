@@ -156,9 +156,21 @@ fn zones_add_ons_and_auto_mode_leave_the_nodes_alone() {
     bed.edit("addons: {metrics-server: {}}", "");
     assert_eq!(changed(&bed.deploy().succeeds()), ["addon-metrics-server deleted"]);
 
-    bed.append("autoMode: true");
+    bed.append("autoMode: true\nkarpenter: {version: 1.14.0}");
     bed.deploy().succeeds();
     assert_eq!(bed.cluster()["computeConfig"]["enabled"], true);
+    // The sandbox's CRDs say who wrote them.
+    let authors = || {
+        bed.kubectl(
+            "get crd/ec2nodeclasses.karpenter.k8s.aws crd/nodeoverlays.karpenter.sh \
+             crd/nodeclaims.karpenter.sh crd/nodepools.karpenter.sh \
+             -ojsonpath={.items[*].spec.versions[0].schema.openAPIV3Schema.description}",
+        )
+    };
+    assert_eq!(authors(), "Karpenter 1.14.0 Karpenter 1.14.0 EKS EKS");
+    bed.edit("1.14.0", "1.14.1");
+    bed.deploy().succeeds();
+    assert_eq!(authors(), "Karpenter 1.14.1 Karpenter 1.14.1 EKS EKS");
     assert_eq!(bed.instances("a"), untouched);
     bed.assert_settled();
 }

@@ -15,26 +15,42 @@ fn pool_instances(cluster: &Cluster) -> usize {
 #[test]
 fn a_pool_goes_with_its_nodes_and_its_class_and_then_karpenter_may() {
     let cluster = Cluster::new();
-    let fewer = format!("{KARPENTER}nodePools: {{kept: {{}}}}");
+    let base = format!("{KARPENTER}resources: {{Key: {{Type: AWS::KMS::Key}}}}\n");
+    let fewer = format!("{base}nodePools: {{kept: {{}}}}");
     cluster.deploy(&fewer).succeeds();
     let kept = cluster.get("nodepool/kept")["metadata"].clone();
 
-    let pools = format!("{KARPENTER}nodePools: {{kept: {{}}, batch: {{minNodes: 2}}}}");
+    let template = "{efa: true, volume: {kmsKey: {eksmith.ref: resources.Key}}}";
+    let pools = format!(
+        "{base}nodePools: {{kept: {{}}, batch: {{minNodes: 2, launchTemplate: {template}}}}}"
+    );
     let added = cluster.deploy(&pools).args(["--output", "json"]).succeeds();
-    assert_eq!(changed(&added), ["manifests/pool-batch created"]);
+    let expected = "charts/aws-efa-k8s-device-plugin created, charts/karpenter updated, \
+        karpenter updated, keys created, manifests/pool-batch created, pool-batch created, \
+        resources updated";
+    assert_eq!(changed(&added).join(", "), expected);
     assert_eq!(pool_instances(&cluster), 2);
+    eventually("both nodes offer an EFA, though no pod of theirs needs one", || {
+        let nodes = cluster.list("nodes -l eksmith/efa=true");
+        let has_one = |node: &&Json| node["status"]["capacity"]["vpc.amazonaws.com/efa"] == "1";
+        nodes.iter().filter(has_one).count() == 2
+    });
+    cluster.project.eksmith(&["diff", "--fail-on", "change,drift"]).succeeds();
 
     cluster.deploy(&fewer).fails().says("--allow-delete");
     let removed =
         cluster.deploy(&fewer).args(["--allow-delete", "batch", "--output", "json"]).succeeds();
-    assert_eq!(changed(&removed), ["manifests/pool-batch deleted"]);
+    let expected = "charts/aws-efa-k8s-device-plugin deleted, charts/karpenter updated, \
+        keys deleted, manifests/pool-batch deleted, pool-batch deleted, prune/karpenter updated, \
+        prune/resources updated";
+    assert_eq!(changed(&removed).join(", "), expected);
     assert_eq!(pool_instances(&cluster), 0);
     assert!(!cluster.has("nodepool/batch") && !cluster.has("ec2nodeclass/batch"));
     assert_eq!(cluster.get("nodepool/kept")["metadata"]["generation"], kept["generation"]);
 
     // Without its controller, another's class could never be deleted.
     cluster.create(&copy(&cluster, "ec2nodeclass/kept").to_string());
-    let agreed = ["--allow-delete", "kept,charts/karpenter-crd"];
+    let agreed = ["--allow-delete", "kept,charts/karpenter-crd,resources"];
     cluster.deploy("").args(agreed).fails().says("EC2NodeClass theirs");
     cluster.run("kubectl delete ec2nodeclass/theirs");
     cluster.deploy("").args(agreed).succeeds();

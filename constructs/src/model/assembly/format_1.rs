@@ -84,6 +84,7 @@ impl StepRole {
             ("identity", "") => Self::IdentityProviders,
             ("karpenter", "") => Self::Karpenter,
             ("auto", "") => Self::AutoMode,
+            ("keys", "") => Self::PoolKeys,
             ("fargate", "") => Self::Fargate,
             ("resources", "") => Self::Resources,
             ("nodes", group) => Self::Nodes(group.to_owned()),
@@ -118,6 +119,7 @@ fn of_chart(release: &str, path: &Path) -> StepRole {
     match path.segments().as_slice() {
         [] if matches!(release, "karpenter" | "karpenter-crd") => StepRole::Karpenter,
         [only] if only.key() == Some("karpenter") => StepRole::Karpenter,
+        [section, _] if section.key() == Some("devicePlugins") => StepRole::DevicePlugin,
         _ => StepRole::Chart,
     }
 }

@@ -37,6 +37,8 @@ pub enum StepRole {
     Karpenter,
     /// The role that Auto Mode's pools share.
     AutoMode,
+    /// What lets Karpenter and Auto Mode use the keys that the same deploy makes.
+    PoolKeys,
     /// Fargate profiles.
     Fargate,
     /// The config's raw `resources`.
@@ -47,8 +49,10 @@ pub enum StepRole {
     Store(String),
     /// A manifest of the user's.
     Manifest,
-    /// A chart of the user's, or a device plugin.
+    /// A chart of the user's.
     Chart,
+    /// The chart of a device plugin.
+    DevicePlugin,
 }
 
 choices! {

@@ -114,6 +114,10 @@ pub struct Release {
     /// Whether each upgrade first applies the chart's `crds/` folder.
     #[serde(default, skip_serializing_if = "is_false")]
     pub upgrade_crds: bool,
+    /// The CRDs in that folder that belong to EKS. If there are any, those are never written, and
+    /// each upgrade first applies the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreign_crds: Vec<String>,
     /// The deploy-time values among `values`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub substitutions: Vec<Substitution>,

@@ -20,6 +20,12 @@ resources! {
         policy_document: PolicyDocument,
     }
 
+    struct RolePolicy: "AWS::IAM::RolePolicy", None {
+        role_name: Text,
+        policy_name: &'static str,
+        policy_document: PolicyDocument,
+    }
+
     struct PolicyDocument {
         version: &'static str,
         statement: Vec<Json>,

@@ -5,7 +5,7 @@ use crate::base::version;
 use crate::render::Scope;
 use crate::render::user_data::EFA_HUGE_PAGES;
 use crate::resolve::{Improvement, PoolPlan};
-use crate::spec::{Family, PoolType};
+use crate::spec::{Family, LaunchTemplate, PoolType};
 
 /// The minor version of Karpenter that brought overlays.
 const OVERLAYS_SINCE: u32 = 7;
@@ -16,13 +16,17 @@ pub(crate) fn mebibytes(plan: &PoolPlan, scope: &Scope<'_>) -> Option<u64> {
     let karpenter = scope.cluster.karpenter.on().filter(|_| plan.kind == PoolType::Karpenter)?;
     let takes_overlays = version::minor(&karpenter.version)? >= OVERLAYS_SINCE
         && karpenter.values.0["settings"]["featureGates"]["nodeOverlay"] != false;
-    let template = &plan.pool.launch_template;
+    reserved(&plan.pool.launch_template)
+        .filter(|_| scope.facts.has(Improvement::HugePages) && takes_overlays)
+}
+
+/// The mebibytes that a node reserves, if any.
+pub(crate) fn reserved(template: &LaunchTemplate) -> Option<u64> {
     let has_efa_driver = template.family() != Family::Custom && template.efa.is_on();
-    let pages = match template.bottlerocket.0["kernel"]["sysctl"].get("vm.nr_hugepages") {
+    let pages: u64 = match template.bottlerocket.0["kernel"]["sysctl"].get("vm.nr_hugepages") {
         Some(own) => own.as_u64().or_else(|| own.as_str()?.parse().ok())?,
         None if has_efa_driver => EFA_HUGE_PAGES.parse().ok()?,
         None => return None,
     };
-    (scope.facts.has(Improvement::HugePages) && takes_overlays && pages > 0)
-        .then(|| pages.saturating_mul(PAGE_MIB))
+    (pages > 0).then(|| pages.saturating_mul(PAGE_MIB))
 }

@@ -20,7 +20,12 @@ use crate::spec::{
     IpFamily, Karpenter, ManagedBy, Nat, POD_IDENTITY_AGENT, PoolType, Role, RunOn, Trust,
 };
 
-const STACK: &str = "karpenter";
+pub(crate) const STACK: &str = "karpenter";
+
+pub(crate) const CONTROLLER_ROLE_ID: &str = "ControllerRole";
+
+/// The CRDs that EKS installs for Auto Mode, and keeps at a version of its own.
+const AUTO_MODES_CRDS: [&str; 2] = ["nodeclaims.karpenter.sh", "nodepools.karpenter.sh"];
 
 const SERVICE_ACCOUNT: &str = "karpenter";
 
@@ -43,7 +48,7 @@ impl Karpenter {
             .with_fixed_name(scope.cluster, "karpenter");
         let controller = scope.add_role(
             &mut stack,
-            "ControllerRole",
+            CONTROLLER_ROLE_ID,
             &role,
             Trust::pods(identity, namespace, SERVICE_ACCOUNT),
         );
@@ -183,17 +188,15 @@ impl Construct for Karpenter {
         needs.extend(host.and_then(Compute::step).map(Need::Step));
         // The main chart never upgrades its CRDs. Their release could not follow a new namespace.
         let mut definitions = self.chart("karpenter-crd").namespace("kube-system");
+        let mut controller = self.chart("karpenter");
         if scope.cluster.auto_mode.is_on() {
-            // Auto Mode owns two of them, and removing an earlier release would delete every pool.
+            // Removing an earlier release would delete every pool.
             definitions = definitions.managed_by(ManagedBy::External);
+            controller.foreign_crds = AUTO_MODES_CRDS.map(str::to_owned).into();
         }
         definitions.install(scope, StepRole::Karpenter, vec![Need::Kubernetes]);
         let values = self.own_values(scope, role, &queue);
-        self.chart("karpenter").values(values).values(&self.values).install(
-            scope,
-            StepRole::Karpenter,
-            needs,
-        );
+        controller.values(values).values(&self.values).install(scope, StepRole::Karpenter, needs);
     }
 
     fn join(self, cluster: &mut Cluster) {

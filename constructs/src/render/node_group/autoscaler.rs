@@ -3,6 +3,7 @@
 use crate::base::settings::Map;
 use crate::model::cfn::autoscaling::Tag;
 use crate::render::Scope;
+use crate::render::karpenter::huge_pages;
 use crate::resolve::{GroupPlan, Improvement, InterfaceType, OS_KEY};
 
 const PREFIX: &str = "k8s.io/cluster-autoscaler";
@@ -54,6 +55,9 @@ fn hints(plan: &GroupPlan) -> Vec<(String, String)> {
         hints.push(("resources/vpc.amazonaws.com/efa".to_owned(), efas.to_string()));
     }
     let template = &plan.group.launch_template;
+    if let Some(size) = huge_pages::reserved(template) {
+        hints.push(("resources/hugepages-2Mi".to_owned(), format!("{size}Mi")));
+    }
     if let Some(size) = template.volume.gibibytes().filter(|_| template.instance_store.is_none()) {
         hints.push(("resources/ephemeral-storage".to_owned(), format!("{size}G")));
     }

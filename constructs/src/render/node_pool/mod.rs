@@ -1,8 +1,8 @@
 //! A pool's stack and its Kubernetes objects.
 
 mod auto_class;
-
 mod karpenter_class;
+pub(crate) mod keys;
 mod objects;
 mod stack;
 
@@ -60,6 +60,7 @@ impl NodePool {
         let mut needs =
             vec![Need::Networking, Need::Step("network".to_owned()), Need::Step(self.stack_step())];
         needs.extend(engine.map(|step| Need::Step(step.to_owned())));
+        needs.extend(keys::need(&plan));
         scope.add_step(
             StepRole::Pool(self.name.clone()),
             self.manifests_step(),

@@ -7,6 +7,7 @@ mod karpenter_feature;
 mod karpenter_placement;
 mod karpenter_version;
 mod node_class;
+mod open_efa;
 mod pool_engine;
 mod pool_limits;
 mod requirement_conflict;
@@ -32,6 +33,7 @@ pub(super) const TOPIC: Topic = Topic {
         pool_limits::RULE,
         static_pool::RULE,
         standing_efa::RULE,
+        open_efa::RULE,
         disruption::RULE,
         node_class::RULE,
     ],

@@ -58,7 +58,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         if it.efa.on().is_some_and(|efa| efa.count.is_some()) && (has_no_types || is_classic) {
             found.reject(
                 nodes.setting("efa.count"),
-                "this pool's nodes get all their EFAs when a pod asks for one",
+                "this pool's class cannot list its interfaces, so a node gets all its EFAs or none",
                 "remove it, or name `instanceTypes` and use the `efaOnly` layout",
             );
         }

@@ -1,3 +1,4 @@
+use crate::model::assembly::{Capability, Step, StepRole};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = rule! {
@@ -24,6 +25,7 @@ pub(super) const RULE: Rule = rule! {
     example_fails_at: "addons.vpc-cni",
     fires: [
         "addons.vpc-cni: false, pool: {}",
+        "addons.vpc-cni: false, group: {}, charts.disks: {chart: 'oci://example.com/disks', provides: [volumes]}",
         "addons.vpc-cni: false, group: {}, storage.ebs: true",
         "addons.vpc-cni: false, group: {}, loadBalancerController.version: 3.0.0",
         "addons.vpc-cni: false, group: {instanceTypes: [p5.48xlarge], launchTemplate: {efa: true}}",
@@ -31,17 +33,17 @@ pub(super) const RULE: Rule = rule! {
     ],
     passes: [
         "addons.vpc-cni: false, autoMode: true",
+        "addons.vpc-cni: false, group: {}, \
+         charts.cni: {chart: 'oci://example.com/cni', provides: [podNetwork, loadBalancers]}",
         "addons.vpc-cni.configuration: {env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: true}, \
          eniConfig: {create: true}}, group: {}",
     ],
 };
 
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
-    let plan = subject.plan;
-    if let Some(cni) = plan.addons.iter().find(|addon| addon.leaves_network_to_others())
+    if let Some(cni) = subject.plan.addons.iter().find(|addon| addon.leaves_network_to_others())
         && subject.nodes().any(|nodes| nodes.target != Target::Auto)
-        && plan.charts.iter().all(|chart| is_built_in(&chart.path))
-        && plan.manifests.iter().all(|manifest| is_built_in(&manifest.path))
+        && !subject.assembly.steps.values().any(may_be_a_cni)
     {
         let (cause, fix) = match cni.is_off {
             true => ("no chart or manifest installs another CNI", "add one, or turn this on"),
@@ -51,9 +53,9 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     }
 }
 
-/// Whether a chart or a manifest is one that eksmith brings, none of which is a CNI.
-fn is_built_in(path: &Path) -> bool {
-    let sections =
-        ["capabilities", "devicePlugins", "karpenter", "loadBalancerController", "storage"];
-    sections.into_iter().any(|key| path.is_within(&key.into()))
+/// A chart or a manifest may be one, unless it says that it is there for something else.
+fn may_be_a_cni(step: &Step) -> bool {
+    let is_other = |it: &Capability| matches!(it, Capability::Volumes | Capability::LoadBalancers);
+    matches!(step.role, StepRole::Chart | StepRole::Manifest)
+        && (step.provides.is_empty() || !step.provides.iter().all(is_other))
 }
