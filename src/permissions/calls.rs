@@ -3,11 +3,12 @@
 use eksmith_constructs::assembly::{
     Action, CLUSTER_TAG, HeaderValue, Part, SecretSource, StepRole,
 };
+use eksmith_constructs::catalogue::handler_actions;
 use eksmith_constructs::lock::Question;
-use serde_json::json;
 
 use super::Command::{self, *};
 use super::handlers::{self, Work};
+use super::policy::{Condition, Test};
 use super::{Policy, Subject};
 
 /// The commands that make them, the clusters that need them, what they act on, and the actions.
@@ -172,30 +173,35 @@ pub(super) fn allow(policy: &mut Policy, subject: &Subject<'_>, commands: &[Comm
     }
     // The path of the caller's own role, which its access entry needs; or the roles of another's cluster.
     if (has(&Deploy) && subject.cluster().deploy_role.is_some()) || has(&Import) {
-        let any_role = json!({"Type": "AWS::IAM::Role", "Properties": {"RoleName": "*"}});
-        handlers::allow_for(policy, subject, &any_role, Work::Read);
+        for action in handler_actions("AWS::IAM::Role").into_iter().flat_map(|it| it.read) {
+            policy.allow(action, [subject.arn("iam", "role/*")]);
+        }
     }
     if has(&NodeConfig) {
         let entries = subject.resources().map(|it| &it["Properties"]);
         let hybrid = entries
             .filter(|it| it["Type"] == "HYBRID_LINUX")
             .filter_map(|it| it["PrincipalArn"].as_str());
-        policy.allow("iam:PassRole", subject.roles().into_iter().chain(hybrid.map(str::to_owned)));
+        let roles = subject.roles().into_iter().chain(hybrid.map(str::to_owned));
+        subject.allow_on(policy, "iam:PassRole", roles);
     }
 }
 
 impl On {
     fn allow(self, policy: &mut Policy, subject: &Subject<'_>, action: &str) {
         let cluster = subject.cluster();
-        let tagged =
-            |key: &str, value: &str| Some((format!("aws:ResourceTag/{key}"), value.to_owned()));
+        let tagged = |key: &str, value: &str| {
+            Condition::from([Test::equals(&format!("aws:ResourceTag/{key}"), value)])
+        };
         let any = ["*".to_owned()];
         match self {
             Self::Any => subject.allow(policy, action),
             Self::Stacks => {
-                policy.allow(
+                let stacks = subject.stack_names().into_iter();
+                subject.allow_on(
+                    policy,
                     action,
-                    [subject.arn("cloudformation", &format!("stack/{}", subject.stack_names()))],
+                    stacks.map(|it| subject.arn("cloudformation", &it)),
                 );
             }
             Self::Groups => {
@@ -215,7 +221,8 @@ impl On {
                 }
             }
             Self::Bucket => {
-                policy.allow(action, [subject.arn("s3", &subject.generated_names().to_lowercase())])
+                let name = subject.generated_name("templates", "Bucket").to_lowercase();
+                policy.allow(action, [subject.arn("s3", &name)])
             }
         }
     }
@@ -264,7 +271,7 @@ fn allow_secrets(policy: &mut Policy, subject: &Subject<'_>, in_steps: bool) {
         policy.allow("ssm:GetParameter", [subject.parameter(&parameter)]);
         let through = format!("{keeper}.{}.amazonaws.com", subject.cluster().region);
         policy.allow_if(
-            Some(("kms:ViaService".to_owned(), through)),
+            [Test::equals("kms:ViaService", &through)].into(),
             "kms:Decrypt",
             ["*".to_owned()],
         );

@@ -93,13 +93,13 @@ pub(super) fn allow_for(policy: &mut Policy, subject: &Subject<'_>, resource: &J
         };
         let linked_roles = || subject.arn("iam", "role/aws-service-role/*");
         match (action, own.iter().find(is_its_kind)) {
-            ("iam:PassRole", _) => policy.allow(action, subject.roles()),
+            ("iam:PassRole", _) => subject.allow_on(policy, action, subject.roles()),
             ("iam:CreateServiceLinkedRole", _) => policy.allow(action, [linked_roles()]),
             ("iam:PutRolePolicy", _) if kind.starts_with("AWS::FSx::") => {
                 policy.allow(action, [linked_roles()])
             }
             (_, Some((service, _, names))) => {
-                policy.allow(action, names.iter().map(|it| subject.arn(service, it)))
+                subject.allow_on(policy, action, names.iter().map(|it| subject.arn(service, it)))
             }
             _ => subject.allow(policy, action),
         }
@@ -125,28 +125,30 @@ fn own_arns(
     kind: &str,
     properties: &Json,
 ) -> Option<(&'static str, &'static str, Vec<String>)> {
-    let name = |key| subject.name(properties, key);
-    let in_iam = |kind, key| {
-        ("iam", kind, vec![format!("{kind}{}", subject.path_and_name(properties, key))])
+    let names = |start: &str, key| {
+        Vec::from_iter(subject.names(kind, properties, key).iter().map(|it| format!("{start}{it}")))
+    };
+    let in_iam = |word, key| {
+        let names = subject.paths_and_names(kind, properties, key);
+        ("iam", word, names.iter().map(|it| format!("{word}{it}")).collect())
     };
     // A reference is to one of the cluster's own.
     let all = |kind: &str, key| {
         let own = subject.resources().filter(|it| it["Type"] == kind);
-        Vec::from_iter(own.map(|it| subject.name(&it["Properties"], key)))
+        Vec::from_iter(own.flat_map(|it| subject.names(kind, &it["Properties"], key)))
     };
-    let bucket = |name: String| name.to_lowercase();
+    let buckets = |names: Vec<String>| names.iter().map(|it| it.to_lowercase()).collect();
     Some(match kind {
         "AWS::AutoScaling::AutoScalingGroup" => {
-            let group =
-                format!("autoScalingGroup:*:autoScalingGroupName/{}", name("AutoScalingGroupName"));
-            ("autoscaling", "autoScalingGroup", vec![group])
+            let groups = names("autoScalingGroup:*:autoScalingGroupName/", "AutoScalingGroupName");
+            ("autoscaling", "autoScalingGroup", groups)
         }
         "AWS::EC2::KeyPair" => ("ssm", "parameter", vec!["parameter/ec2/keypair/*".to_owned()]),
         "AWS::EKS::Cluster" => {
-            ("iam", "instance-profile", vec!["instance-profile/eks*".to_owned()])
+            ("iam", "instance-profile", vec!["instance-profile/eks-*".to_owned()])
         }
         "AWS::Events::Rule" if properties["EventBusName"].is_null() => {
-            ("events", "rule", vec![format!("rule/{}", name("Name"))])
+            ("events", "rule", names("rule/", "Name"))
         }
         "AWS::FSx::DataRepositoryAssociation" => {
             let path = pattern(&properties["DataRepositoryPath"])?;
@@ -162,16 +164,16 @@ fn own_arns(
         }
         "AWS::IAM::Role" => in_iam("role", "RoleName"),
         "AWS::Logs::LogGroup" => {
-            let group = format!("log-group:{}", name("LogGroupName"));
-            ("logs", "log-group", vec![format!("{group}:*"), group])
+            let groups = names("log-group:", "LogGroupName").into_iter();
+            ("logs", "log-group", groups.flat_map(|it| [format!("{it}:*"), it]).collect())
         }
-        "AWS::S3::Bucket" => ("s3", "bucket", vec![bucket(name("BucketName"))]),
+        "AWS::S3::Bucket" => ("s3", "bucket", buckets(names("", "BucketName"))),
         "AWS::S3::BucketPolicy" => {
             let names = pattern(&properties["Bucket"])
                 .map_or_else(|| all("AWS::S3::Bucket", "BucketName"), |it| vec![it]);
-            ("s3", "bucket", names.into_iter().map(bucket).collect())
+            ("s3", "bucket", buckets(names))
         }
-        "AWS::SQS::Queue" => ("sqs", "queue", vec![name("QueueName")]),
+        "AWS::SQS::Queue" => ("sqs", "queue", names("", "QueueName")),
         "AWS::SQS::QueuePolicy"
             if items(&properties["Queues"]).iter().all(|it| it["Ref"].is_string()) =>
         {

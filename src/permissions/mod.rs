@@ -3,6 +3,8 @@
 
 mod calls;
 mod handlers;
+mod names;
+mod neighbours;
 mod policy;
 mod subject;
 
@@ -68,10 +70,12 @@ impl Policy {
             None if has(Command::Destroy) => handlers::allow(self, subject, Work::Delete),
             _ => {}
         }
+        neighbours::allow_borrowed(self, subject);
     }
 
     /// Adds what the role that CloudFormation acts as needs.
     pub fn allow_deploy_role(&mut self, subject: &Subject<'_>) {
         handlers::allow(self, subject, Work::Write);
+        neighbours::allow_borrowed(self, subject);
     }
 }

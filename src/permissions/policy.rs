@@ -7,8 +7,27 @@ use serde_json::{Value as Json, json};
 /// The most characters, whitespace aside, that IAM takes in a managed policy.
 pub const MANAGED_POLICY_LIMIT: usize = 6144;
 
+/// What must all hold of a request.
+pub(super) type Condition = BTreeSet<Test>;
+
 /// A key of the request, and the value that it must have.
-pub(super) type Condition = Option<(String, String)>;
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Test {
+    operator: &'static str,
+    key: String,
+    value: String,
+}
+
+impl Test {
+    pub fn equals(key: &str, value: &str) -> Self {
+        Self { operator: "StringEquals", key: key.to_owned(), value: value.to_owned() }
+    }
+
+    /// It then also holds of a request that lacks the key.
+    pub fn if_exists(self) -> Self {
+        Self { operator: "StringEqualsIfExists", ..self }
+    }
+}
 
 #[derive(Default)]
 pub struct Policy {
@@ -20,7 +39,7 @@ pub struct Policy {
 
 impl Policy {
     pub(super) fn allow(&mut self, action: &str, resources: impl IntoIterator<Item = String>) {
-        self.allow_if(None, action, resources);
+        self.allow_if(Condition::new(), action, resources);
     }
 
     pub(super) fn allow_if(
@@ -30,6 +49,11 @@ impl Policy {
         resources: impl IntoIterator<Item = String>,
     ) {
         self.grants.entry((condition, action.to_owned())).or_default().extend(resources);
+    }
+
+    /// Whether it allows an action on anything.
+    pub(super) fn has(&self, action: &str) -> bool {
+        self.grants.keys().any(|(_, granted)| covers(granted, action))
     }
 
     pub fn document(&self) -> Json {
@@ -58,9 +82,7 @@ impl Policy {
         let mut actions = BTreeMap::<_, Vec<&String>>::new();
         for (grant @ (condition, action), resources) in &self.grants {
             let wider = self.grants.iter().filter(|(other, _)| {
-                *other != grant
-                    && (other.0.is_none() || other.0 == *condition)
-                    && covers(&other.1, action)
+                *other != grant && other.0.is_subset(condition) && covers(&other.1, action)
             });
             let granted = Vec::from_iter(wider.flat_map(|(_, resources)| resources));
             let is_new = |resource: &&String| {
@@ -78,8 +100,8 @@ impl Policy {
         let statement = |((condition, resources), actions): ((&Condition, _), _)| {
             let mut statement =
                 json!({"Effect": "Allow", "Action": actions, "Resource": resources});
-            if let Some((key, value)) = condition {
-                statement["Condition"] = json!({"StringEquals": {key: value}});
+            for Test { operator, key, value } in condition {
+                statement["Condition"][operator][key] = value.as_str().into();
             }
             statement
         };

@@ -3,14 +3,12 @@
 use eksmith_constructs::assembly::{Action, Assembly, Group, Identity, Stack};
 use eksmith_constructs::catalogue::resource_kinds;
 use eksmith_constructs::lock::{Asked, Lock};
-use eksmith_constructs::names::{partition, stack_name};
+use eksmith_constructs::names::partition;
 use serde_json::Value as Json;
 
 use super::Policy;
+use super::policy::Condition;
 use crate::json::{entries, items};
-
-/// CloudFormation starts a name with its stack's, of which it keeps at least so much.
-const KEPT_OF_A_STACKS_NAME: usize = 24;
 
 /// A template near the limit of 51,200 bytes may pass it with what it keeps during an update.
 const LARGE_TEMPLATE: usize = 40_000;
@@ -31,16 +29,17 @@ impl<'a> Subject<'a> {
         &self.assembly.cluster
     }
 
-    fn stacks(&self) -> impl Iterator<Item = &'a Stack> + use<'a> {
-        self.assembly.steps.values().filter_map(|step| match &step.action {
-            Action::Stack(stack) => Some(stack),
+    /// Each with the name of its step.
+    pub(super) fn stacks(&self) -> impl Iterator<Item = (&'a str, &'a Stack)> + use<'a> {
+        self.assembly.steps.iter().filter_map(|(name, step)| match &step.action {
+            Action::Stack(stack) => Some((name.as_str(), stack)),
             _ => None,
         })
     }
 
     /// The resources of every stack.
     pub(super) fn resources(&self) -> impl Iterator<Item = &'a Json> + use<'a> {
-        self.stacks().flat_map(|stack| entries(&stack.template["Resources"])).map(|(_, it)| it)
+        self.stacks().flat_map(|(_, stack)| entries(&stack.template["Resources"])).map(|(_, it)| it)
     }
 
     /// The resources that the caller makes through the EKS API.
@@ -57,7 +56,7 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn groups(&self) -> impl Iterator<Item = &'a Group> + use<'a> {
-        self.stacks().filter_map(|stack| stack.group.as_ref())
+        self.stacks().filter_map(|(_, stack)| stack.group.as_ref())
     }
 
     pub(super) fn has_managed_group(&self) -> bool {
@@ -65,11 +64,11 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn has_block(&self) -> bool {
-        self.stacks().any(|stack| stack.template.to_string().contains("\"capacity-block\""))
+        self.stacks().any(|(_, stack)| stack.template.to_string().contains("\"capacity-block\""))
     }
 
     pub(super) fn has_large_template(&self) -> bool {
-        self.stacks().any(|stack| stack.template.to_string().len() > LARGE_TEMPLATE)
+        self.stacks().any(|(_, stack)| stack.template.to_string().len() > LARGE_TEMPLATE)
     }
 
     /// An ARN in the cluster's partition, region and account. Until it is locked, any account will do.
@@ -83,23 +82,6 @@ impl<'a> Subject<'a> {
             _ => format!("{region}:{account}"),
         };
         format!("arn:{}:{service}:{place}:{resource}", partition(region))
-    }
-
-    /// A pattern for the name of every stack that the cluster has, or may get.
-    pub(super) fn stack_names(&self) -> String {
-        self.names_within(usize::MAX)
-    }
-
-    /// The same, for the names that CloudFormation gives their resources.
-    pub(super) fn generated_names(&self) -> String {
-        self.names_within(KEPT_OF_A_STACKS_NAME)
-    }
-
-    fn names_within(&self, length: usize) -> String {
-        let [one, other] =
-            ["cluster", "network"].map(|step| stack_name(&self.cluster().name, step));
-        let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b);
-        shared.map(|(letter, _)| letter).take(length).chain(['*']).collect()
     }
 
     /// An SSM parameter, from its name or its ARN.
@@ -129,14 +111,15 @@ impl<'a> Subject<'a> {
 
     /// The roles that its resources hand to a service: those that it makes, and those that it names.
     pub(super) fn roles(&self) -> Vec<String> {
-        let mut roles = vec![self.arn("iam", &format!("role/{}", self.generated_names()))];
+        let kind = "AWS::IAM::Role";
+        let made = self.resources().filter(|it| it["Type"] == kind).map(|it| &it["Properties"]);
+        // Most roles differ in neither.
+        let mut made = Vec::from_iter(made.chain([&Json::Null]));
+        made.dedup_by_key(|it| (it["Path"].clone(), it["RoleName"].clone()));
+        let names = made.into_iter().flat_map(|it| self.paths_and_names(kind, it, "RoleName"));
+        let mut roles = Vec::from_iter(names.map(|it| self.arn("iam", &format!("role{it}"))));
         for resource in self.resources().chain(self.direct_resources()) {
             let properties = &resource["Properties"];
-            if resource["Type"] == "AWS::IAM::Role" {
-                roles.push(
-                    self.arn("iam", &format!("role{}", self.path_and_name(properties, "RoleName"))),
-                );
-            }
             // A name does not show its role's path.
             for name in items(&properties["Roles"]).iter().filter_map(Json::as_str) {
                 roles.extend(
@@ -151,22 +134,36 @@ impl<'a> Subject<'a> {
         roles
     }
 
-    /// A pattern for the name in the property `key`, or else for the one that CloudFormation gives.
-    pub(super) fn name(&self, properties: &Json, key: &str) -> String {
+    /// Patterns for the name in the property `key`, or else for those that CloudFormation gives.
+    pub(super) fn names(&self, kind: &str, properties: &Json, key: &str) -> Vec<String> {
         match &properties[key] {
-            Json::Null => self.generated_names(),
-            given => pattern(given).unwrap_or_else(|| "*".to_owned()),
+            Json::Null => self.generated_names(kind),
+            given => vec![pattern(given).unwrap_or_else(|| "*".to_owned())],
         }
     }
 
-    pub(super) fn path_and_name(&self, properties: &Json, key: &str) -> String {
+    pub(super) fn paths_and_names(&self, kind: &str, properties: &Json, key: &str) -> Vec<String> {
         let path = properties.get("Path").map_or(Some("/".to_owned()), pattern);
-        path.unwrap_or_else(|| "/*".to_owned()) + &self.name(properties, key)
+        let path = path.unwrap_or_else(|| "/*".to_owned());
+        self.names(kind, properties, key).iter().map(|name| format!("{path}{name}")).collect()
+    }
+
+    /// Allows an action on these ARNs. What a pattern matches must not be tagged as another cluster's.
+    pub(super) fn allow_on(
+        &self,
+        policy: &mut Policy,
+        action: &str,
+        arns: impl IntoIterator<Item = String>,
+    ) {
+        let (patterns, exact): (Vec<_>, Vec<_>) =
+            arns.into_iter().partition(|arn| arn.ends_with('*'));
+        policy.allow_if(self.unless_anothers(), action, patterns);
+        policy.allow(action, exact);
     }
 
     /// Allows an action as narrowly as its service alone tells: on the cluster, or in its region.
     pub(super) fn allow(&self, policy: &mut Policy, action: &str) {
-        let (Identity { name, region, .. }, service) = (self.cluster(), service_of(action));
+        let (Identity { name, .. }, service) = (self.cluster(), service_of(action));
         if service == "eks" && resource_kinds(action).next().is_some() {
             let parts = "access-entry addon capability fargateprofile identityproviderconfig nodegroup \
                          podidentityassociation";
@@ -177,8 +174,15 @@ impl<'a> Subject<'a> {
             );
         } else {
             let is_regional = REGIONAL.split(' ').any(|it| it == service);
-            let in_region = is_regional.then(|| ("aws:RequestedRegion".to_owned(), region.clone()));
-            policy.allow_if(in_region, action, ["*".to_owned()]);
+            let verb = action.rsplit(':').next().unwrap_or(action);
+            let only_reads = ["Describe", "Get", "List"].iter().any(|it| verb.starts_with(it));
+            let condition = match (is_regional, only_reads) {
+                (true, true) => self.in_region(),
+                (true, false) => self.in_region_unless_anothers(),
+                (false, true) => Condition::new(),
+                (false, false) => self.unless_anothers(),
+            };
+            policy.allow_if(condition, action, ["*".to_owned()]);
         }
     }
 }

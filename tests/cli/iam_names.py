@@ -55,7 +55,9 @@ def faults_of_a_caller(statement, only_reads):
 
 
 def faults(statement):
-    keys = {key for test in statement.get("Condition", {}).values() for key in test} - GLOBAL_KEYS
+    # An action that lacks a key passes a test that ends in `IfExists`, as it is meant to.
+    tests = [it for name, it in statement.get("Condition", {}).items() if not name.endswith("IfExists")]
+    keys = {key for test in tests for key in test} - GLOBAL_KEYS
     patterns = statement["Action"]
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
         service, name = pattern.lower().split(":")

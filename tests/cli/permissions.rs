@@ -83,13 +83,7 @@ fn it_allows_only_what_this_config_has_and_only_on_its_own_names() {
     for service in ["sqs", "kms", "s3", "autoscaling", "logs", "secretsmanager"] {
         assert!(!actions_of(&bare).iter().any(|it| it.starts_with(service)), "{service}");
     }
-    assert_eq!(
-        resources(&bare, "iam:CreateRole"),
-        ["arn:aws:iam::111122223333:role/eksmith-demo-*"]
-    );
     assert_eq!(resources(&bare, "iam:PassRole"), resources(&bare, "iam:CreateRole"));
-    let stacks = "arn:aws:cloudformation:us-west-2:111122223333:stack/eksmith-demo-*";
-    assert_eq!(resources(&bare, "cloudformation:DeleteStack"), [stacks]);
     assert!(resources(&bare, "eks:DeleteCluster").iter().all(|it| it.contains("/demo")));
     assert!(actions_of(&bare).contains("route53:AssociateVPCWithHostedZone"));
     assert!(
@@ -123,6 +117,40 @@ resources:
 }
 
 #[test]
+fn no_name_of_a_neighbour_matches_and_a_new_group_needs_no_new_policy() {
+    let matches = |policy: &Json, action: &str, name: &str| {
+        resources(policy, action).iter().any(|arn| {
+            let pattern = arn.splitn(6, ':').last().unwrap();
+            pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
+        })
+    };
+    for name in ["prod", "ml-platform-production"] {
+        let config = HEAD.replace("demo", name)
+            + "autoMode: true\nstorage: {buckets: {data: {}}}\nnodeGroups:\n  web: {type: selfManaged}\n";
+        let policy = Project::new(&config).policy(&[]);
+        for (action, form) in [
+            ("cloudformation:DeleteStack", "stack/eksmith-NAME-cluster/1"),
+            ("cloudformation:CreateChangeSet", "stack/eksmith-NAME-nodes-gpu/1"),
+            ("iam:PassRole", "role/eksmith-NAME-cluster-ClusterRole-1"),
+            ("iam:PutRolePolicy", "role/eksmith-NAME-account-a-b-Role-1"),
+            (
+                "iam:DeleteInstanceProfile",
+                "instance-profile/eksmith-NAME-nodes-gpu-InstanceProfile-1",
+            ),
+            ("s3:DeleteBucket", "eksmith-NAME-store-buckets-data-bucket-1"),
+        ] {
+            assert!(matches(&policy, action, &form.replace("NAME", name)), "{action}");
+            // Of so long a name, a profile of Karpenter's may keep too little to tell.
+            if name == "prod" || action != "iam:DeleteInstanceProfile" {
+                let neighbours = form.replace("NAME", &format!("{name}-eu"));
+                assert!(!matches(&policy, action, &neighbours), "{action} {neighbours}");
+            }
+        }
+        assert_eq!(Project::new(config + "  api: {type: selfManaged}").policy(&[]), policy);
+    }
+}
+
+#[test]
 fn with_a_deploy_role_the_caller_makes_nothing_itself() {
     let role = "arn:aws:iam::111122223333:role/stacks";
     let project = Project::new(format!("{HEAD}deployRole: {role}\nnodeGroups: {{web: {{}}}}"));
@@ -143,6 +171,7 @@ fn a_split_policy_allows_the_same_in_parts_that_iam_takes() {
     let parts = project.policy(&["--split"]);
     let parts = parts.as_array().unwrap();
     assert!(parts.iter().all(|part| part.to_string().len() <= 6144));
+    assert!(parts.len() <= 3, "a role takes ten, and needs room for others");
     let statements =
         Vec::from_iter(parts.iter().flat_map(|part| part["Statement"].as_array().unwrap()));
     let joined = json!({"Statement": statements});

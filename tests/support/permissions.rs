@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value as Json, json};
 
-use super::{Project, Run, Sandbox};
+use super::{Project, Run, Sandbox, tool};
 
 /// Clusters that between them make eksmith call all that it can.
 pub const EVERY_CALL: [&str; 2] =
@@ -67,6 +67,27 @@ impl Sandbox {
         let mut command = project.eksmith(arguments);
         command.envs(serde_json::from_value::<BTreeMap<String, String>>(env).unwrap());
         command
+    }
+
+    /// Makes each of `calls`, a `[service, method, request]`, under `policy`. Gives the denied actions.
+    #[track_caller]
+    pub fn denied(&self, policy: &Json, calls: &Json) -> Vec<String> {
+        let script = "import contextlib, json, sys, botocore.exceptions, botocore.session
+session = botocore.session.get_session()
+for service, method, request in json.loads(sys.argv[1]):
+    with contextlib.suppress(botocore.exceptions.ClientError):
+        getattr(session.create_client(service, 'us-west-2'), method)(**request)";
+        let env = self.post("credentials", json!({"role": "ci", "policy": policy}))["env"].take();
+        let env = serde_json::from_value::<BTreeMap<String, String>>(env).unwrap();
+        tool("python")
+            .args(["-c", script, &calls.to_string()])
+            .envs(&self.env)
+            .envs(env)
+            .succeeds();
+        let denials = self.get("denials");
+        self.request("DELETE", "denials", "");
+        let actions = denials.as_array().unwrap().iter().map(|it| it["action"].as_str().unwrap());
+        actions.map(str::to_owned).collect()
     }
 
     /// eksmith does without some reads, so a command's success does not show this.

@@ -1,5 +1,6 @@
 //! What is not the cluster's stays.
 
+use eksmith_constructs::names::stack_name;
 use serde_json::{Value as Json, json};
 
 use super::leftovers::plant;
@@ -34,10 +35,21 @@ fn an_imported_vpc_and_a_neighbour_whose_name_starts_the_same_are_untouched() {
     let before = inventory(&sandbox);
 
     let groups = format!("controlPlane: {{securityGroups: [{imported}]}}");
-    deploy(&sandbox, &bare("prod", &(vpc.config() + &groups)));
+    let prod = deploy(&sandbox, &bare("prod", &(vpc.config() + &groups)));
     for kind in ["interface", "securityGroup", "instance"] {
         plant(&sandbox, "prod", kind, "prod");
     }
+    let neighbour = sandbox.post("aws/eks/DescribeCluster", json!({"name": "prod-eu"}));
+    let role = &neighbour["cluster"]["roleArn"];
+    let calls = json!([
+        ["cloudformation", "get_template", {"StackName": "eksmith-prod-eu-cluster"}],
+        ["cloudformation", "delete_stack", {"StackName": "eksmith-prod-eu-cluster"}],
+        ["eks", "create_cluster", {"name": "prod", "roleArn": role, "resourcesVpcConfig": {}}],
+    ]);
+    assert_eq!(
+        sandbox.denied(&prod.policy(&[]), &calls),
+        ["cloudformation:GetTemplate", "cloudformation:DeleteStack", "iam:PassRole"]
+    );
     assert_eq!(destroy(&sandbox, "prod")["kept"], json!([]));
     assert_eq!(inventory(&sandbox), before);
 }
@@ -82,27 +94,50 @@ fn another_tools_cluster_and_stack_of_the_same_name_are_untouched() {
 }
 
 #[test]
-fn a_vpc_stays_whole_until_the_last_cluster_has_left_it() {
+fn a_vpc_stays_whole_until_the_last_cluster_has_left_it_and_a_guest_has_no_power_over_its_host() {
     let sandbox = Sandbox::start();
     let before = inventory(&sandbox);
-    deploy(&sandbox, &bare("host", ""));
+    // Its stacks start as those of the groups of `prod` do, so only their tags tell them apart.
+    deploy(&sandbox, &bare("prod-nodes", ""));
     let filter = json!({"Name": "tag-key", "Values": ["kubernetes.io/role/internal-elb"]});
     let subnets = sandbox.post("aws/ec2/DescribeSubnets", json!({"Filters": [filter]}));
     let text = |at: usize, key: &str| subnets["Subnets"][at][key].as_str().unwrap().to_owned();
     let private_subnets = [0, 1].map(|at| text(at, "SubnetId"));
-    deploy(
-        &sandbox,
-        &bare("guest", &ExistingVpc { id: text(0, "VpcId"), private_subnets }.config()),
+    let vpc = ExistingVpc { id: text(0, "VpcId"), private_subnets };
+    let door = "resources: {Door: {Type: AWS::EC2::SecurityGroup, \
+                Properties: {GroupDescription: door, VpcId: {eksmith.ref: network.vpcId}}}}";
+    let guest = sandbox.project(bare("prod", &(vpc.config() + door)));
+    sandbox.least_privileged(&guest, &["deploy", "--yes"]).succeeds();
+    sandbox.assert_nothing_was_denied();
+
+    let host = sandbox.post("aws/eks/DescribeCluster", json!({"name": "prod-nodes"}));
+    let network = &host["cluster"]["resourcesVpcConfig"];
+    let stack = stack_name("prod-nodes", "egress");
+    let subnet = &vpc.private_subnets[0];
+    let calls = json!([
+        ["cloudformation", "delete_stack", {"StackName": stack}],
+        ["ec2", "delete_security_group", {"GroupId": network["clusterSecurityGroupId"]}],
+        ["ec2", "delete_tags", {"Resources": [subnet], "Tags": [{"Key": "eksmith:cluster"}]}],
+        ["eks", "delete_cluster", {"name": "prod-nodes"}],
+    ]);
+    assert_eq!(
+        sandbox.denied(&guest.policy(&["deploy", "destroy", "adopt", "release"]), &calls),
+        [
+            "cloudformation:DeleteStack",
+            "ec2:DeleteSecurityGroup",
+            "ec2:DeleteTags",
+            "eks:DeleteCluster"
+        ]
     );
 
-    let kept = [
-        "the stack eksmith-host-egress: the cluster guest is in its VPC",
-        "the stack eksmith-host-network: the cluster guest is in its VPC",
-    ];
-    assert_eq!(destroy(&sandbox, "host")["kept"], json!(kept));
-    assert_eq!(inventory(&sandbox)["eks:clusters"], json!(["us-west-2/guest"]));
+    let kept = ["egress", "network"].map(|step| {
+        let stack = stack_name("prod-nodes", step);
+        format!("the stack {stack}: the cluster prod is in its VPC")
+    });
+    assert_eq!(destroy(&sandbox, "prod-nodes")["kept"], json!(kept));
+    assert_eq!(inventory(&sandbox)["eks:clusters"], json!(["us-west-2/prod"]));
 
-    destroy(&sandbox, "guest");
-    destroy(&sandbox, "host");
+    destroy(&sandbox, "prod");
+    destroy(&sandbox, "prod-nodes");
     assert_eq!(inventory(&sandbox), before);
 }

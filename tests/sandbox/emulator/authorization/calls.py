@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from emulator import secrets_manager, ssm
 from emulator.authorization.checks import (
+    EC2_SUBJECTS,
     Need,
     is_restricted,
+    on_ec2_resource,
     passing,
     request_tags,
     require,
@@ -36,19 +38,6 @@ EKS_ROLE_PATHS = (
     *("computeConfig.nodeRoleArn", "nodeRole", "podExecutionRoleArn"),
     *("podIdentityAssociations.roleArn", "roleArn", "serviceAccountRoleArn"),
 )
-# By field of a request: EC2's table, and the kind in its records' ARNs.
-EC2_SUBJECTS = {
-    "GroupId": ("security_groups", "security-group"),
-    "InstanceId": ("instances", "instance"),
-    "InstanceIds": ("instances", "instance"),
-    "LaunchTemplateId": ("launch_templates", "launch-template"),
-    "NetworkInterfaceId": ("interfaces", "network-interface"),
-    "RouteTableId": ("route_tables", "route-table"),
-    "SubnetId": ("subnets", "subnet"),
-    "VolumeId": ("volumes", "volume"),
-    "VpcEndpointIds": ("endpoints", "vpc-endpoint"),
-    "VpcId": ("vpcs", "vpc"),
-}
 
 
 def check(region: Region, operation: Operation, request: Json) -> None:
@@ -145,12 +134,7 @@ def _ec2(region: Region, action: str, request: Json) -> Needs:
         for item in as_list(value)
     ]
     for identifier in ids:
-        arn = tags = None
-        for table, kind in EC2_SUBJECTS.values():
-            if record := getattr(region.ec2, table).get(identifier):
-                arn = region.arn("ec2", f"{kind}/{identifier}")
-                tags = tag_map(record.get("TagSet") or record["Tags"])
-        yield Need(action, arn, keys, tags)
+        yield on_ec2_resource(region, Need(action, None, keys), identifier)
     if not ids:
         yield Need(action, None, keys)
 

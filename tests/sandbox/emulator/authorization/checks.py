@@ -1,16 +1,29 @@
 """Refuses the caller what its policies do not allow."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from emulator.authorization.evaluation import Question, verdict
 from emulator.digests import Digest, digest
-from emulator.documents import Json, as_list, package_folder, read_json
+from emulator.documents import Json, as_list, package_folder, read_json, tag_map
 from emulator.errors import AwsError
 from emulator.identity import ACCOUNT, caller
 from emulator.state import Region
 
 TAG_KEY_PREFIXES = ("aws", "autoscaling", "ec2", "elasticloadbalancing", "iam", "ssm")
+# By field of a request: EC2's table, and the kind in its records' ARNs.
+EC2_SUBJECTS = {
+    "GroupId": ("security_groups", "security-group"),
+    "InstanceId": ("instances", "instance"),
+    "InstanceIds": ("instances", "instance"),
+    "LaunchTemplateId": ("launch_templates", "launch-template"),
+    "NetworkInterfaceId": ("interfaces", "network-interface"),
+    "RouteTableId": ("route_tables", "route-table"),
+    "SubnetId": ("subnets", "subnet"),
+    "VolumeId": ("volumes", "volume"),
+    "VpcEndpointIds": ("endpoints", "vpc-endpoint"),
+    "VpcId": ("vpcs", "vpc"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,16 @@ def request_tags(tags: dict[str, str]) -> Json:
 def passing(role_arn: str, *services: str) -> Need:
     keys = {"iam:PassedToService": [f"{service}.amazonaws.com" for service in services]}
     return Need("iam:PassRole", role_arn, keys)
+
+
+def on_ec2_resource(region: Region, need: Need, identifier: str) -> Need:
+    """The same need, on the EC2 resource with this id and under its tags, if there is one."""
+    for table, kind in EC2_SUBJECTS.values():
+        if record := getattr(region.ec2, table).get(identifier):
+            tags = tag_map(record.get("TagSet") or record["Tags"])
+            arn = region.arn("ec2", f"{kind}/{identifier}")
+            return replace(need, resource=arn, resource_tags=tags)
+    return need
 
 
 def _read_resource_types(service: str) -> Json:

@@ -12,7 +12,14 @@ from pathlib import Path
 import yaml
 
 from emulator import iam, ssm
-from emulator.authorization.checks import Need, is_restricted, passing, request_tags, require
+from emulator.authorization.checks import (
+    Need,
+    is_restricted,
+    on_ec2_resource,
+    passing,
+    request_tags,
+    require,
+)
 from emulator.autoscaling import groups
 from emulator.cloudformation.model import Resource
 from emulator.cloudformation.resources import handler_outside_stacks
@@ -33,6 +40,13 @@ NAMED_ARNS = {
     "AWS::IAM::ManagedPolicy": ("iam", "policy"),
     "AWS::IAM::Role": ("iam", "role"),
     "AWS::SQS::Queue": ("sqs", ""),
+}
+# By action: the property that names the EC2 resource that it adds to, which may be another's.
+EC2_PARENTS = {
+    "ec2:AuthorizeSecurityGroupIngress": "GroupId",
+    "ec2:CreateRoute": "RouteTableId",
+    "ec2:CreateSecurityGroup": "VpcId",
+    "ec2:CreateSubnet": "VpcId",
 }
 
 
@@ -138,6 +152,8 @@ def _aimed(handler: Handler, need: Need) -> Iterator[Need]:
         handler, need.action
     ):
         yield replace(need, resource=None)
+    elif (key := EC2_PARENTS.get(need.action)) and key in properties:
+        yield on_ec2_resource(handler.region, need, properties[key])
     else:
         yield need
 
