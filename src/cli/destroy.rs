@@ -118,7 +118,9 @@ fn announce(survey: &Survey, stores: &[Consent], place: &str) {
         anstream::eprintln!("  the manifests, charts and pools that eksmith applied");
     }
     if survey.control_plane.is_some() {
-        anstream::eprintln!("  its control plane, with every node, workload and load balancer");
+        anstream::eprintln!(
+            "  its control plane, with every node, Kubernetes object and load balancer"
+        );
     }
     for stack in survey.stacks().into_values().chain(&survey.bucket) {
         anstream::eprintln!("  the stack {}", stack.name);
@@ -126,11 +128,13 @@ fn announce(survey: &Survey, stores: &[Consent], place: &str) {
     anstream::eprintln!(
         "  any instance, interface, security group or launch template that it left"
     );
-    if !stores.is_empty() {
+    let named = stores.iter().map(|store| store.what.clone());
+    let lost = Vec::from_iter(named.chain(survey.data_given_up()));
+    if !lost.is_empty() {
         anstream::eprintln!("It deletes these stores of data, with all that they hold:");
     }
-    for store in stores {
-        anstream::eprintln!("  {}", store.what);
+    for store in lost {
+        anstream::eprintln!("  {store}");
     }
     for spared in survey.spared() {
         anstream::eprintln!("It keeps {spared}.");

@@ -33,7 +33,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 pub use change::{Change, Concern, Consent, Diff, Effect, Note, Property};
-pub use consent::{Surprise, holds_data, stores};
+pub use consent::{Surprise, holds_data, stores, stores_given_up};
 pub use impact::{Capacity, Cost, Largest, Shift, Uncounted};
 pub use object_key::ObjectKey;
 pub use observed::{Contents, ForeignRelease, Observed, Rendered, principal};

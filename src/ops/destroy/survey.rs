@@ -203,6 +203,26 @@ impl Survey {
         stores
     }
 
+    /// The data that goes too, but need not be named: the control plane's own, and what a
+    /// `DeletionPolicy` gives up.
+    pub fn data_given_up(&self) -> Vec<String> {
+        let unnamed = self.parts.iter().filter(|(step, _)| Consent::for_kept_stack(step).is_none());
+        let stores = unnamed.flat_map(|(step, part)| {
+            diff::stores_given_up(step, &part.live.template).into_iter().map(move |store| {
+                let id = store.id.rsplit('/').next().unwrap_or_default();
+                let resource = &part.live.template["Resources"][id];
+                let why = match (resource["DeletionPolicy"].is_string(), &resource["Type"]) {
+                    (true, _) => "as its DeletionPolicy allows",
+                    (_, kind) if kind == "AWS::Logs::LogGroup" => "with the control plane's logs",
+                    (_, kind) if kind == "AWS::KMS::Key" => "which encrypts the cluster's secrets",
+                    _ => "which is in the control plane's stack",
+                };
+                format!("{}, {why}", store.what)
+            })
+        });
+        stores.collect()
+    }
+
     /// Leaves out the stacks of `storage` that `allowed` does not name, and those that they stand on.
     pub fn keep_stores(&mut self, allowed: &[String]) {
         let kept = self.parts.iter().filter(|(_, part)| !part.stores.is_empty()).filter_map(

@@ -28,8 +28,11 @@ fn each_store_is_listed_and_must_be_named_and_the_janitor_keeps_them() {
     let project = deploy(&sandbox, &bare("demo", STORES));
     sandbox.request("DELETE", "requests", "");
     let asked = project.eksmith(&["destroy"]).fails().says("AWS::FSx::FileSystem resources/Fsx");
-    let asked = asked.says("PersistentVolumeClaim notes");
-    assert!(["Scratch", "SecretsKey", "LogGroup"].iter().all(|id| !asked.stderr.contains(id)));
+    asked
+        .says("PersistentVolumeClaim notes")
+        .says("resources/Scratch, as its DeletionPolicy allows")
+        .says("cluster/LogGroup, with the control plane's logs")
+        .says("cluster/SecretsKey, which encrypts the cluster's secrets");
     let partly = ["destroy", "--yes", "--allow-delete", "resources/Fsx"];
     project
         .eksmith(&partly)

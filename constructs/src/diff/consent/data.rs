@@ -147,18 +147,26 @@ pub(super) fn of_unseen_release(change: &Change, release: &Release) -> Option<Co
 /// The stores of data that deleting the stack of `step` would destroy, though no `DeletionPolicy`
 /// says that it may. The cluster's own logs and key go with it, so they are not among them.
 pub fn stores(step: &str, template: &Json) -> Vec<Consent> {
+    let is_control_plane = StepRole::of_stack(step) == StepRole::ControlPlane;
+    stores_if(step, template, |policy| policy.is_none() && !is_control_plane)
+}
+
+/// The other stores that it would destroy, which need no consent of their own.
+pub fn stores_given_up(step: &str, template: &Json) -> Vec<Consent> {
+    let is_control_plane = StepRole::of_stack(step) == StepRole::ControlPlane;
+    stores_if(step, template, |policy| policy.map_or(is_control_plane, |it| it == "Delete"))
+}
+
+fn stores_if(step: &str, template: &Json, has: impl Fn(Option<&str>) -> bool) -> Vec<Consent> {
     let resources = template["Resources"].as_object().into_iter().flatten();
     let store = |(id, resource): (&String, &Json)| {
         let kind = resource["Type"].as_str()?;
         let is_at_stake = is_store(kind, &Value::literal(&resource["Properties"]))
-            && !resource["DeletionPolicy"].is_string();
+            && has(resource["DeletionPolicy"].as_str());
         let change = Change::new(step, id, kind, Effect::Remove, Vec::new());
         is_at_stake.then(|| loss(&change, format!("the {kind} {step}/{id}")))
     };
-    resources
-        .filter(|_| StepRole::of_stack(step) != StepRole::ControlPlane)
-        .filter_map(store)
-        .collect()
+    resources.filter_map(store).collect()
 }
 
 impl Consent {

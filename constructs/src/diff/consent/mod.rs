@@ -14,7 +14,7 @@ use std::collections::HashSet;
 
 use serde_json::Value as Json;
 
-pub use data::{holds_data, stores};
+pub use data::{holds_data, stores, stores_given_up};
 pub(super) use data::{is_store, is_view};
 pub(super) use outage::changes_purchase_mix;
 
