@@ -121,7 +121,7 @@ fn for_terraform(adoption: &Adoption, cluster: &str, state: Option<&terraform::S
         }
         _ if !adoption.holders.is_empty() => String::new(),
         _ => format!(
-            "If Terraform made them, {APPLY_THEM}\n`--terraform-state` fills in each NAME.\n\n{}",
+            "If Terraform made them, {APPLY_THEM}\n`--terraform-state` fills in each <NAME>.\n\n{}",
             terraform::outlines(&all)
         ),
     }

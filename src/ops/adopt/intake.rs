@@ -155,6 +155,36 @@ impl Intake {
         Ok(Outcome::Done)
     }
 
+    /// Has CloudFormation judge the import, and does not run it. All that it may object to is that one
+    /// of the stacks `leaving` still holds a resource.
+    pub(super) async fn rehearse(
+        &self,
+        session: &Session,
+        leaving: impl IntoIterator<Item = &String>,
+        task: &Task,
+    ) -> Result<Outcome> {
+        let held = self.held(session, task).await?;
+        let Held { stack, revision } = held.context("its stack was deleted meanwhile")?;
+        let imports = Vec::from_iter(self.lacking(&revision).take(BATCH).map(|it| &it.import));
+        if imports.is_empty() {
+            return Ok(Outcome::Unchanged);
+        }
+        let (Session { stacks, cluster, .. }, importing) =
+            (session, self.importing(&revision, BATCH));
+        match stacks.prepare_import(cluster, &stack, &importing, &imports, task).await {
+            Ok(set) => stacks.discard(set).await?,
+            Err(error) => {
+                let reason = format!("{error:#}");
+                let mut words = reason.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+                let leaving = Vec::from_iter(leaving);
+                if !words.any(|word| leaving.iter().any(|name| *name == word)) {
+                    return Err(error);
+                }
+            }
+        }
+        Ok(Outcome::Done)
+    }
+
     pub(super) async fn take(&self, session: &Session, task: &Task) -> Result<()> {
         let stack = loop {
             let held = self.held(session, task).await?;

@@ -4,6 +4,9 @@
 //! then imports its resources, and then becomes what the assembly says, without the marker. Until
 //! then the marker stops `deploy` and `destroy`. Each step starts from what AWS shows, so running
 //! again finishes any adoption.
+//!
+//! A resource cannot be imported while another stack holds it, so those stacks must go first. As that
+//! cannot be undone, each import is rehearsed before.
 
 mod holders;
 mod intake;
@@ -12,7 +15,7 @@ pub mod terraform;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use eksmith_constructs::assembly::{Assembly, StepRole};
 use eksmith_constructs::lock::Lock;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -44,6 +47,7 @@ pub struct Adoption<'a> {
 #[derive(Clone, Copy)]
 enum Move<'a> {
     Prepare(&'a Intake),
+    Rehearse(&'a Intake),
     Retain(&'a Holder),
     Dissolve(&'a Holder),
     Take(&'a Intake),
@@ -103,10 +107,13 @@ impl<'a> Adoption<'a> {
 
     pub async fn run(&self, progress: &Progress) -> Result<()> {
         // All of one kind end before the next begins: no stack goes until all retain everything.
-        let rounds: [Vec<_>; 4] = [
+        let rounds: [Vec<_>; 5] = [
             self.intakes
                 .iter()
                 .map(|(step, it)| (format!("prepare/{step}"), Move::Prepare(it)))
+                .collect(),
+            (self.intakes.iter().filter(|_| !self.holders.is_empty()))
+                .map(|(step, it)| (format!("rehearse/{step}"), Move::Rehearse(it)))
                 .collect(),
             self.holders
                 .iter()
@@ -124,15 +131,39 @@ impl<'a> Adoption<'a> {
             };
             let graph: Graph = round.iter().map(|(label, it)| (label.clone(), needs(it))).collect();
             let step = async |label: &str, task: &Task| self.step(round[label], task).await;
-            graph.walk(progress, step).await.into_result()?;
+            let walked = graph.walk(progress, step).await.into_result();
+            walked.with_context(|| self.where_it_stopped(round.values().next()))?;
         }
         Ok(())
+    }
+
+    /// What a failure in the round of `action` leaves, and how to go on.
+    fn where_it_stopped(&self, action: Option<&Move<'_>>) -> String {
+        let holders = Vec::from_iter(self.holders.keys().map(String::as_str)).join(", ");
+        let state = match action {
+            _ if holders.is_empty() => String::new(),
+            Some(Move::Take(_)) => format!(
+                "; the stacks {holders} are gone, and what is not yet imported is in no stack"
+            ),
+            Some(Move::Dissolve(_)) => {
+                format!(
+                    "; some of the stacks {holders} may be gone, and what they held in no stack"
+                )
+            }
+            _ => "; no other stack was deleted".to_owned(),
+        };
+        format!(
+            "the adoption has not finished, but every resource goes on running{state}. Mend the \
+             cause and run `eksmith adopt` again, which goes on from here, or give up with \
+             `eksmith release`"
+        )
     }
 
     async fn step(&self, action: Move<'_>, task: &Task) -> Result<Outcome> {
         let Session { stacks, cluster, .. } = self.session;
         match action {
             Move::Prepare(intake) => intake.prepare(self.session, task).await,
+            Move::Rehearse(it) => it.rehearse(self.session, self.holders.keys(), task).await,
             Move::Retain(it) => {
                 stacks.retain(cluster, &it.stack.id, task).await.map(Outcome::updated_if)
             }

@@ -38,6 +38,19 @@ impl Stacks {
         imports: &[&Import],
         task: &Task,
     ) -> Result<()> {
+        let set = self.prepare_import(cluster, stack, revision, imports, task).await?;
+        self.execute(set, task).await.map(drop)
+    }
+
+    /// The change set of such an import.
+    pub async fn prepare_import(
+        &self,
+        cluster: &str,
+        stack: &DeployedStack,
+        revision: &Revision,
+        imports: &[&Import],
+        task: &Task,
+    ) -> Result<ChangeSet> {
         let mut call = self.request(cluster, Some(stack), revision);
         for Import { id, kind, identifier } in imports {
             let import = ResourceToImport::builder().logical_resource_id(id).resource_type(kind);
@@ -48,7 +61,7 @@ impl Stacks {
         let call = call.change_set_type(ChangeSetType::Import);
         let template = Template { cluster, body: body(&revision.template)?, tags: &revision.tags };
         let set = self.submit(&stack.name, Some(stack), call, template, task).await?;
-        self.execute(set.context("CloudFormation saw nothing to import")?, task).await.map(drop)
+        set.context("CloudFormation saw nothing to import")
     }
 
     /// Runs a change set unless it would touch a resource that exists.

@@ -1,5 +1,7 @@
 //! A cluster in stacks like eksctl's, with exports and termination protection.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::{ADOPT, Bed, RELEASE};
@@ -36,4 +38,33 @@ fn its_stacks_let_go_whenever_adopt_is_killed_and_its_groups_then_upgrade() {
     let resources = bed.resources();
     bed.run_with_kills(&RELEASE, || assert_eq!(bed.resources(), resources));
     bed.assert_released(&resources);
+}
+
+#[test]
+fn an_import_that_is_refused_deletes_no_stack_or_else_is_finished_by_a_rerun() {
+    let bed = Bed::imported_from("eksctl");
+    let (resources, stacks) = (bed.resources(), bed.stack_names());
+    let flags = Vec::from_iter(stacks.iter().flat_map(|stack| ["--from-stack", stack]));
+    let adopt_without = |action: &str, stack: &str| {
+        let policy = json!({"Statement": [
+            {"Effect": "Allow", "Action": "*", "Resource": "*"},
+            {"Effect": "Deny", "Action": action, "Resource": format!("arn:aws:cloudformation:*:*:stack/{stack}/*")},
+        ]});
+        let mut caller = bed.sandbox.post("/credentials", json!({"role": "ci", "policy": policy}));
+        let env: BTreeMap<String, String> = serde_json::from_value(caller["env"].take()).unwrap();
+        bed.run(&ADOPT).args(&flags).envs(env).fails().says("run `eksmith adopt` again")
+    };
+
+    // Only CloudFormation can tell that a stack which the caller cannot read holds a group.
+    let hidden = stacks.iter().find(|name| name.contains("nodegroup")).unwrap();
+    adopt_without("cloudformation:ListStackResources", hidden)
+        .says("already exists in stack")
+        .says("no other stack was deleted");
+    assert_eq!(bed.count_writes("DeleteStack"), 0);
+
+    adopt_without("cloudformation:ExecuteChangeSet", "eksmith-demo-cluster").says("is in no stack");
+    assert!(bed.stack_names().iter().all(|name| name.starts_with("eksmith-demo-")));
+    assert_eq!(bed.resources(), resources);
+    bed.run(&ADOPT).succeeds();
+    bed.assert_adopted(&resources);
 }
