@@ -205,6 +205,12 @@ impl<'a> Facts<'a> {
         self.used.adopted.contains_key(owner)
     }
 
+    /// Whether the cluster was adopted with pod subnets, which the nodes that it had then use already.
+    pub fn had_pod_subnets(&self) -> bool {
+        let cni = self.lock.adopted.get(&Path::from("addons.vpc-cni"));
+        cni.is_some_and(|it| !it.subnets.is_empty())
+    }
+
     /// Whether the cluster was adopted with something else in place of eksmith's `part`.
     pub fn does_without(&self, part: &str) -> bool {
         let control_plane = self.lock.adopted.get(&Path::from("controlPlane"));

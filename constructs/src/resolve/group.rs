@@ -73,7 +73,8 @@ impl GroupPlan {
         if template.efa.is_on() {
             labels.insert(EFA_LABEL.to_owned(), "true".to_owned());
         }
-        labels.extend(context.network.pod_label().filter(|_| !family.is_windows()));
+        let is_as_found = keeps_template && context.facts.had_pod_subnets();
+        labels.extend(context.network.pod_label().filter(|_| !family.is_windows() && !is_as_found));
         Self { group: settled, version, launch, image, labels, origin }
     }
 

@@ -33,7 +33,9 @@ impl Origin {
         let is_outdated = found.template.is_some() && was.version.as_deref() != Some(version);
         // A node takes up pod subnets only as it starts, and a warm pool needs an image that EKS picks.
         let labels_its_nodes = !new.family().is_windows() && new.existing.is_none();
-        let needs_new_nodes = (context.network.pod_label().is_some() && labels_its_nodes)
+        let gains_pod_subnets =
+            context.network.pod_label().is_some() && !context.facts.had_pod_subnets();
+        let needs_new_nodes = (gains_pod_subnets && labels_its_nodes)
             || (found.template.is_some() && group.warm_pool != Switch::Unset);
         let launches_alike =
             is_same_but_for_its_version(old, new) && was.role == group.role && !needs_new_nodes;

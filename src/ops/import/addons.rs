@@ -62,7 +62,7 @@ impl Draft<'_> {
 }
 
 /// EKS takes JSON or YAML, and gives back the text as it was sent.
-fn configuration(sent: &Json) -> Option<Json> {
+pub(super) fn configuration(sent: &Json) -> Option<Json> {
     if text(sent).trim().is_empty() {
         return Some(Json::Null);
     }

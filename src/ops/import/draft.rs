@@ -28,6 +28,8 @@ pub struct Draft<'a> {
     pub config: Settings,
     pub lock: Lock,
     pub notes: Vec<String>,
+    /// The config as it was before `podSubnets` took the place of the CNI's own settings.
+    pub before_pod_subnets: Option<Settings>,
     /// The tags that every part has.
     shared_tags: Tags,
     /// The other tools' own tags that were met.
@@ -42,6 +44,7 @@ impl<'a> Draft<'a> {
             config: Settings::default(),
             lock: Lock::default(),
             notes: Vec::new(),
+            before_pod_subnets: None,
             shared_tags: shared_tags(found),
             tools_tags: BTreeSet::new(),
         };
@@ -57,6 +60,7 @@ impl<'a> Draft<'a> {
         draft.add_scaling_groups();
         draft.add_profiles();
         draft.add_addons();
+        draft.add_pod_subnets();
         draft.add_capabilities();
         draft.add_service_accounts();
         if !draft.tools_tags.is_empty() {

@@ -27,6 +27,8 @@ pub struct Found {
     pub subnets: BTreeMap<String, SubnetFact>,
     /// Those of them that are on an Outpost.
     pub on_outposts: BTreeSet<String>,
+    /// The subnets of the VPC that the CNI's configuration names for pods.
+    pub pod_subnets: BTreeMap<String, SubnetFact>,
     pub has_oidc_provider: bool,
 }
 
@@ -75,8 +77,15 @@ impl Found {
             .chain([&network["SubnetIds"]]);
         let ids: BTreeSet<_> = lists.flat_map(items).map(text).collect();
         let ids = Vec::from_iter(ids);
-        let (subnets, on_outposts) =
-            tokio::try_join!(network::subnets(aws, &ids), on_outposts(aws, &ids))?;
+        let for_pods = super::pod_subnets::named(&parts);
+        let for_pods = Vec::from_iter(for_pods.values().map(String::as_str));
+        let (subnets, on_outposts, pod_subnets) = tokio::try_join!(
+            network::subnets(aws, &ids),
+            on_outposts(aws, &ids),
+            network::subnets(aws, &for_pods)
+        )?;
+        let pod_subnets = pod_subnets.into_iter().filter_map(|(id, fact)| Some((id, fact.ok()?)));
+        let pod_subnets = pod_subnets.filter(|(_, it)| it.vpc == network["VpcId"]).collect();
         let mut subnets: BTreeMap<_, _> =
             subnets.into_iter().filter_map(|(id, fact)| Some((id, fact.ok()?))).collect();
         // Clusters that are not EKS's tag their groups in the same way.
@@ -85,7 +94,15 @@ impl Found {
             own.all(|id| subnets.get(text(id)).is_none_or(|it| it.vpc == network["VpcId"]))
         });
         subnets.retain(|_, subnet| subnet.vpc == network["VpcId"]);
-        Ok(Self { parts, templates, scaling_groups, subnets, on_outposts, has_oidc_provider })
+        Ok(Self {
+            parts,
+            templates,
+            scaling_groups,
+            subnets,
+            on_outposts,
+            pod_subnets,
+            has_oidc_provider,
+        })
     }
 }
 

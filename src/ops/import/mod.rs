@@ -16,6 +16,7 @@ mod groups;
 mod launch;
 mod model;
 mod network;
+mod pod_subnets;
 mod profiles;
 mod scaling_groups;
 #[cfg(test)]
@@ -57,7 +58,7 @@ pub async fn cluster(aws: &Aws, name: &str) -> Result<Imported> {
     loop {
         std::fs::write(&file, draft.text())?;
         let synthesis = source.synthesize(&draft.lock)?;
-        if draft.leave_out_additions(&synthesis) {
+        if draft.leave_out_additions(&synthesis) || draft.take_back_pod_subnets(&synthesis) {
             continue;
         }
         if !has_facts {

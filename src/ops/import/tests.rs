@@ -124,7 +124,9 @@ impl Imported {
     fn of(found: &Found) -> Self {
         let mut draft = Draft::of(found, "us-west-2");
         draft.lock.subnets.clone_from(&found.subnets);
+        draft.lock.subnets.extend(found.pod_subnets.clone());
         while draft.leave_out_additions(&synthesize(&draft.text(), &draft.lock)) {}
+        draft.take_back_pod_subnets(&synthesize(&draft.text(), &draft.lock));
         let lock = Lock::parse(draft.lock.to_yaml().as_bytes()).unwrap();
         Self { config: draft.text(), lock, notes: draft.notes.join("\n") }
     }
@@ -341,6 +343,47 @@ fn components_remote_networks_warm_pools_and_capabilities_have_keys() {
     // Its remote nodes have their role and their way in already.
     assert_eq!(entries(resources(&assembly, "access")).count(), 1);
     assert!(!assembly.steps.contains_key("hybrid"));
+}
+
+#[test]
+fn pod_subnets_get_their_key_only_where_that_deploys_the_same() {
+    let (a, b) = ("subnet-000000aa", "subnet-000000bb");
+    let usual = json!({
+        "eniConfig": {"create": true, "region": "us-west-2", "subnets": {
+            "us-west-2a": {"id": a, "securityGroups": ["sg-00000009"]}, "us-west-2b": {"id": b},
+        }},
+        "env": {
+            "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG": "true", "WARM_IP_TARGET": "2",
+            "ENI_CONFIG_LABEL_DEF": "topology.kubernetes.io/zone",
+        },
+    });
+    let but = |pointer: &str, value: Json| {
+        let mut other = usual.clone();
+        *other.pointer_mut(pointer).unwrap() = value;
+        other
+    };
+    for (configuration, has_key) in [
+        (usual.clone(), true),
+        (but("/env/ENI_CONFIG_LABEL_DEF", json!("rack")), false),
+        (but("/eniConfig/create", json!(false)), false),
+        (but("/eniConfig/subnets/us-west-2b/id", json!(a)), false),
+        // A group has nodes in the zone that is left out.
+        (but("/eniConfig/subnets", json!({"us-west-2a": {"id": a}})), false),
+    ] {
+        let mut found = found();
+        found.parts.addons[0]["ConfigurationValues"] = configuration.to_string().into();
+        let raw = Imported::of(&found);
+        found.pod_subnets =
+            [(a.into(), found.subnets[A].clone()), (b.into(), found.subnets[B].clone())].into();
+        let imported = Imported::of(&found);
+        assert!(!raw.config.contains("podSubnets:"));
+        assert_eq!(imported.config.contains("podSubnets:"), has_key, "{}", imported.config);
+        assert_eq!(imported.config.contains("CUSTOM_NETWORK"), !has_key);
+        let assembly = imported.assembly("", "");
+        assert_eq!(diff::compare(&raw.assembly("", ""), &assembly).changes, []);
+        let sent = &resources(&assembly, "addon-vpc-cni")["Addon"]["Properties"];
+        assert_eq!(super::addons::configuration(&sent["ConfigurationValues"]), Some(configuration));
+    }
 }
 
 #[test]

@@ -119,7 +119,7 @@ capabilities:
         "172.16.0.0/18",
         "id.example.com",
         "type: kro",
-        "eniConfig",
+        "podSubnets",
     ] {
         assert!(config.contains(setting), "{setting}:\n{config}");
     }

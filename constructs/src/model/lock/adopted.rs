@@ -17,7 +17,7 @@ pub struct Adopted {
     /// Its settings as they were imported, which tell whether the config still describes it.
     #[serde(skip_serializing_if = "Json::is_null")]
     pub settings: Json,
-    /// Its subnets.
+    /// Its subnets. Those of the VPC CNI are its pods'.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub subnets: Vec<String>,
     /// A group's launch template, if the config describes that and does not name it.
