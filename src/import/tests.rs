@@ -10,6 +10,14 @@ use serde_json::Value as Json;
 use super::Surroundings;
 
 const GROUPS: [&str; 2] = ["nodeGroups.", "managedNodeGroups."];
+/// Words that a file can neither leave out nor misspell, each with another that may stand there.
+const OTHER_WORDS: [(&str, &str); 5] = [
+    ("ARGOCD", "KRO"),
+    ("ADMIN", "VIEWER"),
+    ("VIEWER", "EDITOR"),
+    ("SSO_USER", "SSO_GROUP"),
+    ("SSO_GROUP", "SSO_USER"),
+];
 
 struct OneKey;
 
@@ -56,7 +64,10 @@ fn leaves(value: &Json, pointer: &str, keys: &str) -> Vec<(String, String)> {
 /// The configs for a file without the value at `pointer`, and with another one there.
 fn altered(file: &Json, pointer: &str) -> Vec<Json> {
     let other = match file.pointer(pointer).unwrap() {
-        Json::String(text) => format!("{text}0").into(),
+        Json::String(text) => match OTHER_WORDS.iter().find(|(word, _)| word == text) {
+            Some((_, other)) => (*other).into(),
+            None => format!("{text}0").into(),
+        },
         Json::Number(number) => number.as_u64().map_or(Json::Null, |whole| (whole + 1).into()),
         _ => Json::Null,
     };
@@ -101,9 +112,8 @@ fn every_value_reaches_the_setting_that_the_guide_names() {
             let others = altered(&file, &pointer);
             let holds = |(field, setting): &&(&str, &str)| {
                 let at = format!("{base}/{}", setting.replace('.', "/"));
-                // A required word has no other config to compare with.
                 let matters = others.iter().any(|other| other.pointer(&at) != config.pointer(&at));
-                keys.starts_with(&format!("{field}.")) && (matters || others.is_empty())
+                keys.starts_with(&format!("{field}.")) && matters
             };
             let held: Vec<(&str, &str)> = rows.iter().filter(holds).copied().collect();
             assert!(!held.is_empty(), "{name}{pointer} changes no setting that its row names");

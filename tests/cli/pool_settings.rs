@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Project, Run, repository, yaml_documents, yaml_files};
 
@@ -44,8 +44,23 @@ fn every_setting_of_a_pool_is_tried_or_refused() {
             !other.starts_with(&format!("/launchTemplate/{}", setting.replace('.', "/")))
         });
     }
-    // It must change no object, which the tests of renames check.
-    assert_eq!(untried, ["/renamedFrom".to_owned()].into());
+    let renamed = pool_that_keeps_its_first_name();
+    untried.retain(|setting| !sets(&renamed, setting));
+    assert_eq!(untried, BTreeSet::new());
+}
+
+/// Checks that `renamedFrom` names the pool's objects, and gives the settings that it tried.
+fn pool_that_keeps_its_first_name() -> Json {
+    let settings = json!({"renamedFrom": "first"});
+    let base = fs::read_to_string(repository("examples/reference.yaml")).unwrap();
+    let [first, renamed] = ["first: {}".to_owned(), format!("second: {settings}")].map(|pool| {
+        let project = Project::new(format!("{base}  {pool}\n"));
+        project.eksmith(&["synth", "--out", "out"]).succeeds();
+        project.read("out/manifests/pool-first.yaml")
+    });
+    assert!(renamed.contains("name: first"), "{renamed}");
+    assert_eq!(renamed, first);
+    settings
 }
 
 /// Collects the path of each key that `schema` names, passing through maps and lists.
