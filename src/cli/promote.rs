@@ -18,6 +18,9 @@ pub struct Args {
     /// The config, or the lock, whose versions have been tested
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     from: PathBuf,
+    /// Also go back to the tested release where this cluster has a newer one
+    #[arg(long)]
+    allow_older: bool,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
@@ -29,7 +32,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let source = args.source.source()?;
     let tested = read_tested(&args.from)?;
-    let Promoted { locked, untested } = block_on(promote(&source, &args.aws, &tested))?;
+    let Promoted { locked, untested, ahead } =
+        block_on(promote(&source, &args.aws, &tested, args.allow_older))?;
+    for lead in ahead {
+        let (question, own, tested, from) =
+            (lead.question, lead.own, lead.tested, args.from.display());
+        warn(match args.allow_older {
+            true => format!("{question} goes back from {own} to {tested}"),
+            false => format!(
+                "{question} stays at {own}, as {from} has the older {tested}; to go back to that, add `--allow-older`"
+            ),
+        });
+    }
     for question in untested {
         warn(format_args!(
             "{} has not tested {question}, so it is not promoted",

@@ -147,4 +147,13 @@ fn promotion_goes_by_release_and_refuses_one_that_is_not_there() {
             "{source}"
         );
     }
+
+    // A hotfix that only prod has had is undone only on request.
+    project.eksmith(&["lock", "--update", "images", "-f", "prod.yaml"]).succeeds();
+    let fixed = project.read("prod.lock");
+    promote(0).says("stays at own-2, as staging.yaml has the older own-1");
+    assert_eq!(project.read("prod.lock"), fixed);
+    let back = ["promote", "--from", "staging.yaml", "-f", "prod.yaml", "--allow-older"];
+    project.eksmith(&back).succeeds().says("goes back from own-2 to own-1");
+    assert_eq!(lock_of(&project, "prod").images, promoted);
 }

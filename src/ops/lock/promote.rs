@@ -17,17 +17,33 @@ pub struct Promoted {
     pub locked: Locked,
     /// What this cluster uses and the other does not, which therefore stays as it is.
     pub untested: Vec<Question>,
+    /// What this cluster has a newer release of than the other, as after a hotfix.
+    pub ahead: Vec<Lead>,
+}
+
+pub struct Lead {
+    pub question: Question,
+    pub own: String,
+    pub tested: String,
 }
 
 /// Locks `source`, with each image, add-on and chart at its release in `tested`. It writes nothing.
-pub async fn promote(source: &Source, access: &AwsArgs, tested: &Lock) -> Result<Promoted> {
+/// One that is locked at a newer release stays, unless it `may_go_back`.
+pub async fn promote(
+    source: &Source,
+    access: &AwsArgs,
+    tested: &Lock,
+    may_go_back: bool,
+) -> Result<Promoted> {
     let earlier = source.read_lock()?;
     let Locked { aws, next, .. } = super::lock(source, access, &[]).await?;
     let mut lock = next.unwrap_or_else(|| earlier.clone());
     lock.revision = lock.revision.max(tested.revision);
     let asked = source.synthesize(&lock)?.asked;
 
-    let questions: BTreeSet<&Question> = asked.iter().map(|asked| &asked.question).collect();
+    let mut questions: BTreeSet<&Question> = asked.iter().map(|asked| &asked.question).collect();
+    let ahead = Vec::from_iter(questions.iter().filter_map(|it| lead(it, &earlier, tested)));
+    questions.retain(|question| may_go_back || ahead.iter().all(|it| it.question != **question));
     let lookups = questions.iter().map(|question| look_up(&aws, question, tested, &lock));
     let answers = try_join_all(lookups).await?;
     let (mut untested, mut errors) = (Vec::new(), Vec::new());
@@ -58,7 +74,33 @@ pub async fn promote(source: &Source, access: &AwsArgs, tested: &Lock) -> Result
     let assembly = source.accept(synthesis)?;
     let changes = changes::between(&earlier, &next, &asked);
     let locked = Locked { assembly, aws, changes, next: (next != earlier).then_some(next) };
-    Ok(Promoted { locked, untested })
+    Ok(Promoted { locked, untested, ahead })
+}
+
+fn lead(question: &Question, own: &Lock, tested: &Lock) -> Option<Lead> {
+    let release = |lock: &Lock| match question {
+        Question::Addon { name, kubernetes } => {
+            lock.addons.get(&addon_key(name, kubernetes)).cloned()
+        }
+        Question::Chart { chart, repository } => {
+            lock.charts.get(&chart_key(chart, repository.as_deref())).cloned()
+        }
+        Question::Image { source } => lock.images.get(source).map(|image| image.name.clone()),
+        _ => None,
+    };
+    let (own, tested) = (release(own)?, release(tested)?);
+    is_newer(&own, &tested).then(|| Lead { question: question.clone(), own, tested })
+}
+
+/// Goes by the first word in which two versions or names differ, if that is a number in both.
+fn is_newer(one: &str, other: &str) -> bool {
+    if other.strip_prefix(one).is_some_and(|prerelease| prerelease.starts_with('-')) {
+        return true;
+    }
+    let words = |text| str::split(text, |c: char| !c.is_ascii_alphanumeric());
+    let number = |word: &str| word.trim_start_matches('v').parse::<u64>().ok();
+    let differing = words(one).zip(words(other)).find(|(a, b)| a != b);
+    differing.and_then(|(a, b)| number(a).zip(number(b))).is_some_and(|(a, b)| a > b)
 }
 
 enum Answer {
@@ -104,4 +146,23 @@ async fn look_up(aws: &Aws, question: &Question, tested: &Lock, own: &Lock) -> R
 
 fn askers<'a>(asked: &'a [Asked], question: &'a Question) -> impl Iterator<Item = Path> + 'a {
     asked.iter().filter(move |it| it.question == *question).map(|it| it.path.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_newer;
+
+    #[test]
+    fn releases_are_ordered_by_their_numbers_and_hashes_not_at_all() {
+        for (newer, older) in [
+            ("v1.10.0-eksbuild.1", "v1.9.0-eksbuild.7"),
+            ("v1.9.0-eksbuild.12", "v1.9.0-eksbuild.7"),
+            ("2.0.0", "2.0.0-rc.1"),
+            ("node-al2023-x86_64-1.36-v20260801", "node-al2023-x86_64-1.36-v20260714"),
+            ("k8s-1.36-x86_64-v1.65.0-0a1b2c3d", "k8s-1.36-x86_64-v1.64.2-9f8e7d6c"),
+        ] {
+            assert!(is_newer(newer, older) && !is_newer(older, newer) && !is_newer(newer, newer));
+        }
+        assert!(!is_newer("own-9f8e", "own-0a1b") && !is_newer("own-0a1b", "own-9f8e"));
+    }
 }
