@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::fleet::{Fleet, Machine};
 use super::{Bill, Unpriced, Usage};
 use crate::base::Path;
-use crate::diff::{Capacity, Consent, Cost, Diff, Largest, Shift, Uncounted};
+use crate::diff::{Capacity, Change, Consent, Cost, Diff, Effect, Largest, Shift, Uncounted};
 use crate::model::assembly::Assembly;
 use crate::model::lock::Lock;
 
@@ -46,6 +46,22 @@ pub fn weigh(diff: &mut Diff, before: &Assembly, after: &Assembly, lock: &Lock) 
         largest_rise: largest_rise(&old, &new),
     });
     diff.uncounted = only_in(&new, &old, true).chain(only_in(&old, &new, false)).collect();
+    let altered = diff.changes.iter().filter_map(|change| altered(change, &after, &old, &new));
+    diff.uncounted.extend(Vec::from_iter(altered));
+}
+
+/// A change to a resource that has no price on either side may make it any amount dearer.
+fn altered(change: &Change, after: &Assembly, old: &Bill, new: &Bill) -> Option<Uncounted> {
+    let step = &after.steps.get(&change.step)?.path;
+    let is_it = |it: &&Unpriced| {
+        it.what == change.kind && (it.path == *step || it.path == step.key(&change.id))
+    };
+    let Unpriced { path, what, reason, .. } =
+        old.unpriced.iter().find(is_it).and(new.unpriced.iter().find(is_it))?;
+    let is_altered = !matches!(change.action, Effect::Add | Effect::Remove)
+        && change.properties.iter().any(|it| !it.path.starts_with("Tags"));
+    let text = format!("{path}: a change to {what} ({reason})");
+    is_altered.then_some(Uncounted { text, is_added: true, lacks_a_price: true })
 }
 
 fn shift<T>(before: (T, Option<T>), after: (T, Option<T>)) -> Shift<T> {

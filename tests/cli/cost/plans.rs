@@ -108,6 +108,19 @@ fn fail_on_limits_the_rise() {
 }
 
 #[test]
+fn a_change_to_what_has_no_price_fails_unless_it_is_only_of_tags() {
+    let project = grown(
+        "resources: {Database: {Type: 'AWS::RDS::DBInstance', Properties: {DBInstanceClass: db.t3.micro}}}",
+    );
+    project.commit();
+    project.edit("eksmith.yaml", "micro", "micro, Tags: [{Key: team, Value: ml}]");
+    diff(&project, &["--fail-on", "cost=0"], 0);
+    project.edit("eksmith.yaml", "db.t3.micro", "db.r6g.16xlarge");
+    diff(&project, &["--fail-on", "cost=1000000"], 3)
+        .says("Not counted: resources.Database: a change to AWS::RDS::DBInstance");
+}
+
+#[test]
 fn the_readme_shows_the_real_comment() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
     let section = readme.split("\n## ").find(|it| it.starts_with("In a pull request")).unwrap();
