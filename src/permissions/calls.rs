@@ -34,6 +34,8 @@ const ATTACHED: fn(&Subject<'_>) -> bool = |it| it.cluster().attached.is_some();
 const OWN: fn(&Subject<'_>) -> bool = |it| it.cluster().attached.is_none();
 const NODES: fn(&Subject<'_>) -> bool = |it| it.groups().next().is_some();
 const BLOCK: fn(&Subject<'_>) -> bool = |it| it.has_block();
+const STORES: fn(&Subject<'_>) -> bool =
+    |it| it.assembly.steps.values().any(|step| matches!(step.role, StepRole::Store(_)));
 const LOOKS_AT_STACKS: fn(&Subject<'_>) -> bool =
     |it| asks(it, |question| matches!(question, Question::Cluster | Question::AccessStacks));
 
@@ -113,8 +115,8 @@ const CALLS: &[Calls] = &[
          ec2:DescribeSecurityGroups ec2:DescribeVolumes ec2:DescribeVpcEndpoints
          elasticloadbalancing:DescribeLoadBalancers elasticloadbalancing:DescribeTags
          elasticloadbalancing:DescribeTargetGroups"),
-    // A store's stack is updated before it can be deleted with its data.
-    (&[Destroy], |it| it.assembly.steps.values().any(|step| matches!(step.role, StepRole::Store(_))), On::Stacks,
+    // A stack is updated first, to delete a store with its data or to leave the owner its OIDC provider.
+    (&[Destroy], |it| STORES(it) || (ATTACHED(it) && it.has("AWS::IAM::OIDCProvider")), On::Stacks,
         "cloudformation:CreateChangeSet cloudformation:DeleteChangeSet cloudformation:DescribeChangeSet
          cloudformation:DescribeEvents cloudformation:ExecuteChangeSet"),
     (&[Destroy], ALWAYS, On::Stamped, "ec2:DeleteNetworkInterface ec2:TerminateInstances"),

@@ -120,6 +120,7 @@ impl<'a> Destruction<'a> {
             }
             stack => {
                 self.drain(&parts[stack], task).await?;
+                self.spare_provider(&parts[stack], task).await?;
                 self.delete_stack(&parts[stack], task).await?;
                 true
             }

@@ -168,12 +168,25 @@ fn another_tools_cluster_is_added_to_followed_and_left_as_it_was() {
         assert!(cluster.list("secrets -n kube-system -l eksmith/inventory").is_empty());
     };
     let by_name = ["destroy", "--yes", "--name", "legacy", "--region", "us-west-2"];
-    project.eksmith(&by_name).succeeds().says("what eksmith added to the cluster legacy");
+    // The owner has come to use the provider that eksmith made.
+    cluster.create(
+        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: late, annotations: \
+         {eks.amazonaws.com/role-arn: 'arn:aws:iam::111122223333:role/late'}}}",
+    );
+    let destroyed = project.eksmith(&by_name).succeeds();
+    destroyed.says("what eksmith added to the cluster legacy").says("IAM OIDC provider: the Serv");
+    let provider =
+        json!({"TypeName": "AWS::IAM::OIDCProvider", "Identifier": status["oidc"]["providerArn"]});
+    let deleted = cluster.aws("cloudcontrol/DeleteResource", provider);
+    assert!(deleted.to_string().contains("SUCCESS"), "{deleted}");
+    cluster.run("kubectl delete serviceaccount late");
     assert_withdrawn();
     assert!(project.read("kubeconfig").contains("legacy.us-west-2.111122223333.eksmith"));
     project.eksmith(&by_name).succeeds().says("nothing to destroy");
 
-    cluster.attach("nodeGroups: {web: {size: 1}}\nnodePools: {ours: {}}").succeeds();
+    cluster
+        .attach(&format!("nodeGroups: {{web: {{size: 1}}}}\n{}", POOL.replace("minNodes: 1", "")))
+        .succeeds();
     let janitor = ["janitor", "--yes", "--region", "us-west-2", "--older-than", "0s"];
     project.eksmith(&janitor).args(["--status", "ABSENT"]).succeeds().says("No cluster is due");
     project.eksmith(&janitor).succeeds().says("destroyed");
