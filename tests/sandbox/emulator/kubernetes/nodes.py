@@ -1,6 +1,7 @@
 """Stands in for each instance's kubelet as it registers its Node and reports on it."""
 
 import re
+import time
 from dataclasses import dataclass, field, replace
 
 from emulator import iam
@@ -31,6 +32,8 @@ TAINT_EFFECTS = {
     "NO_EXECUTE": "NoExecute",
     "PREFER_NO_SCHEDULE": "PreferNoSchedule",
 }
+# How long a node that was cut off can stay Ready. To follow its routes on every pass is costly.
+HEARTBEAT_SECONDS = 1
 
 
 @dataclass
@@ -41,6 +44,7 @@ class Machine:
     # A problem that only a new instance can be rid of.
     boot_problem: str | None = None
     registered: bool = False
+    sound_until: float = 0
     has_added_settings: bool = False
     group_labels: dict[str, str] = field(default_factory=dict)
     group_taints: list[Json] = field(default_factory=list)
@@ -115,8 +119,7 @@ class Nodes:
             # EKS and Karpenter would replace such a node when the authority changes.
             authority = self._plane.trust.encoded
             machine.bootstrap = replace(machine.bootstrap, certificate_authority=authority)
-        found = joining.problems(self._region, self._cluster, instance, machine.bootstrap)
-        problem = machine.boot_problem or next(found, None)
+        problem = machine.boot_problem or self._join_problem(machine)
         if node := self._plane.nodes.get(machine.name):
             problem = problem or self._network_plugin_problem(instance, machine.name)
             instance["JoinProblem"] = None if problem == CNI_STARTING else problem
@@ -129,6 +132,15 @@ class Nodes:
                 machine.registered = True
             except AwsError as error:
                 machine.boot_problem = f"the API server refused the node: {error.message}"
+
+    def _join_problem(self, machine: Machine) -> str | None:
+        if time.monotonic() < machine.sound_until:
+            return None
+        found = joining.problems(self._region, self._cluster, machine.instance, machine.bootstrap)
+        problem = next(found, None)
+        if not problem and machine.registered:
+            machine.sound_until = time.monotonic() + HEARTBEAT_SECONDS
+        return problem
 
     def _node(self, machine: Machine) -> Json:
         instance, bootstrap = machine.instance, machine.bootstrap
