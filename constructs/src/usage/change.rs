@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::fleet::{Fleet, Machine};
 use super::{Bill, Unpriced, Usage};
 use crate::base::Path;
-use crate::diff::{Capacity, Cost, Diff, Largest, Shift, Uncounted};
+use crate::diff::{Capacity, Change, Cost, Diff, Effect, Largest, Shift, Uncounted};
 use crate::model::assembly::Assembly;
 use crate::model::lock::{Lock, Prices};
 
@@ -20,6 +20,7 @@ pub struct Sides {
     /// What it uses now.
     pub before: Usage,
     after: Usage,
+    altered: Vec<Altered>,
 }
 
 impl Sides {
@@ -30,7 +31,8 @@ impl Sides {
         for (name, step) in before.steps.iter().filter(|(name, _)| diff.kept.contains_key(*name)) {
             after.to_mut().steps.insert(name.clone(), step.clone());
         }
-        Self { before: Usage::of(before, lock), after: Usage::of(&after, lock) }
+        let altered = diff.changes.iter().filter_map(|it| Altered::of(it, &after)).collect();
+        Self { before: Usage::of(before, lock), after: Usage::of(&after, lock), altered }
     }
 
     /// Gives `diff` its capacity, and its cost at these prices.
@@ -61,6 +63,36 @@ impl Sides {
             largest_rise: largest_rise(&old, &new),
         });
         diff.uncounted = only_in(&new, &old, true).chain(only_in(&old, &new, false)).collect();
+        diff.uncounted.extend(self.altered.iter().filter_map(|it| it.uncounted(&old, &new)));
+    }
+}
+
+/// A resource that stays, and changes in more than its tags.
+#[derive(Debug)]
+struct Altered {
+    kind: String,
+    /// The places at which a bill may list it: its construct's, and its own under `resources`.
+    paths: [Path; 2],
+}
+
+impl Altered {
+    fn of(change: &Change, after: &Assembly) -> Option<Self> {
+        let step = &after.steps.get(&change.step)?.path;
+        let is_altered = !matches!(change.action, Effect::Add | Effect::Remove)
+            && change.properties.iter().any(|it| !it.path.starts_with("Tags"));
+        is_altered.then(|| Self {
+            kind: change.kind.clone(),
+            paths: [step.clone(), step.key(&change.id)],
+        })
+    }
+
+    /// If it has no price on either side, the change may make it any amount dearer.
+    fn uncounted(&self, old: &Bill, new: &Bill) -> Option<Uncounted> {
+        let is_it = |it: &&Unpriced| it.what == self.kind && self.paths.contains(&it.path);
+        old.unpriced.iter().find(is_it)?;
+        let Unpriced { path, what, reason, .. } = new.unpriced.iter().find(is_it)?;
+        let text = format!("{path}: a change to {what} ({reason})");
+        Some(Uncounted { text, is_added: true, lacks_a_price: true })
     }
 }
 
