@@ -165,7 +165,9 @@ fn own_arns(
         "AWS::IAM::Role" => in_iam("role", "RoleName"),
         "AWS::IAM::RolePolicy" if properties["RoleName"]["Ref"].is_string() => {
             let roles = subject.resources().filter(|it| it["Type"] == "AWS::IAM::Role");
-            let names = roles.map(|it| subject.path_and_name(&it["Properties"], "RoleName"));
+            let names = roles.flat_map(|it| {
+                subject.paths_and_names("AWS::IAM::Role", &it["Properties"], "RoleName")
+            });
             ("iam", "role", names.map(|name| format!("role{name}")).collect())
         }
         "AWS::Logs::LogGroup" => {
