@@ -23,8 +23,15 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
-      - name: Check that the tag is the crate's version, by which cargo binstall finds these files
-        run: test "v$(cargo pkgid eksmith | sed 's/.*[@#]//')" = "$GITHUB_REF_NAME"
+      - name: Check the crate's repository and version, by which cargo binstall finds these files
+        run: |
+          found=$(cargo metadata --no-deps --format-version 1 |
+            jq -r '.packages[] | select(.name == "eksmith") | "\(.repository) v\(.version)"')
+          wanted="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY $GITHUB_REF_NAME"
+          if [ "$found" != "$wanted" ]; then
+            echo "Cargo.toml says $found, and this release is $wanted." >&2
+            exit 1
+          fi
       - run: cargo build --release --locked
       - name: Try it, and pack it with its completions
         run: |
