@@ -155,6 +155,7 @@ impl Cluster {
             tags: self.tags.clone(),
             deploy_role: self.deploy_role.clone(),
             attached: self.host_fact().map(|fact| assembly::Attachment {
+                config_id: fact.config_id.clone(),
                 endpoint: fact.endpoint.clone(),
                 certificate_authority: fact.certificate_authority.clone(),
                 cni: fact.cni.clone(),

@@ -18,6 +18,7 @@ use crate::engine::timings::Timings;
 use crate::failure::{refusal, warn};
 use crate::live::CLUSTER_TYPE;
 use crate::ops::deploy::plan::{Plan, Request};
+use crate::ops::deploy::rival::OTHER_CONFIG;
 use crate::ops::session::Session;
 use crate::ops::{deploy, lock};
 use crate::report;
@@ -113,7 +114,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let [unused, by_reverts] =
             [&plan.diff, &plan.reverting].map(|it| it.unused_consent(&args.allow_delete));
-        for id in unused.into_iter().filter(|id| by_reverts.contains(id)) {
+        for id in unused.into_iter().filter(|id| by_reverts.contains(id) && *id != OTHER_CONFIG) {
             warn(format_args!("`--allow-delete {id}` names nothing in the plan"));
         }
         if !plan.is_empty() {

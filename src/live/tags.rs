@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use eksmith_constructs::assembly::{CLUSTER_TAG, EksEndpoint, Identity, STEP_TAG};
+use eksmith_constructs::assembly::{Attachment, CLUSTER_TAG, EksEndpoint, Identity, STEP_TAG};
 
 use crate::clients::aws::stacks::DeployedStack;
 
@@ -68,6 +68,19 @@ impl Settings {
     }
 }
 
+/// Whether another config than this one added any of these stacks to another tool's cluster.
+pub fn is_another_configs<'a>(
+    stacks: impl IntoIterator<Item = &'a DeployedStack>,
+    cluster: &Identity,
+) -> bool {
+    let mut marks = stacks.into_iter().filter_map(|stack| stack.tags.get(ATTACHED));
+    cluster.attached.as_ref().is_some_and(|own| marks.any(|it| it != mark(own)))
+}
+
+fn mark(attachment: &Attachment) -> &str {
+    attachment.config_id.as_deref().unwrap_or("true")
+}
+
 /// Whether a tag's key is one of eksmith's, which no config may use.
 pub fn is_ours(key: &str) -> bool {
     key.starts_with("eksmith:")
@@ -97,7 +110,7 @@ pub fn settings(cluster: &Identity) -> impl Iterator<Item = (String, String)> {
     let tags = [
         (TTL, cluster.ttl_seconds.map(|seconds| seconds.to_string())),
         (DELETION_PROTECTION, cluster.deletion_protection.then(|| "true".to_owned())),
-        (ATTACHED, cluster.attached.is_some().then(|| "true".to_owned())),
+        (ATTACHED, cluster.attached.as_ref().map(|it| mark(it).to_owned())),
         // A role's name may have a comma, which not every service takes in a tag, and never a space.
         (DEPLOY_ROLE, cluster.deploy_role.as_ref().map(|arn| arn.replace(',', " "))),
         (DIRECT_API, api.map(|api| api.endpoint.clone().unwrap_or(DEFAULT_ENDPOINT.to_owned()))),

@@ -90,7 +90,8 @@ impl Deployed {
                 );
             }
         }
-        Ok(taken.into_iter().map(|(step, what)| collision(wanted, step, &what)).collect())
+        let taken = taken.into_iter().map(|(step, what)| collision(wanted, step, &what));
+        Ok(taken.chain(self.rivalry(wanted)).collect())
     }
 }
 

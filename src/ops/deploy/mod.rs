@@ -20,6 +20,7 @@ pub mod plan;
 mod prune;
 mod remake;
 mod revert;
+pub mod rival;
 pub mod roll;
 mod rollback;
 mod room;

@@ -15,7 +15,7 @@ use crate::clients::aws::stacks::{self, DeployedStack};
 use crate::clients::aws::{Aws, During, ec2};
 use crate::clients::kube::{Denied, Kube};
 use crate::failure::{refusal, warn};
-use crate::live::tags::Settings;
+use crate::live::tags::{Settings, is_another_configs};
 use crate::live::{Listing, Live, Ownership, Stack, resources};
 use crate::ops::inside;
 use crate::ops::stack::Stacks;
@@ -115,6 +115,12 @@ impl Survey {
             return Err(refusal(
                 format!("this config only adds to {name}, but eksmith holds that whole cluster"),
                 "to destroy all of it, use its own config or `--name`",
+            ));
+        }
+        if is_another_configs(live.stacks.values().map(|it| &it.described), identity) {
+            return Err(refusal(
+                format!("what eksmith added to {name} was deployed from another config or lock"),
+                "to destroy all of it, use that config or `--name`",
             ));
         }
         if let Some(protection) = protection(identity, &live).await? {

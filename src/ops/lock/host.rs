@@ -1,6 +1,7 @@
 //! Looks up the cluster that `controlPlane.existing` adds to.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -32,6 +33,7 @@ pub async fn find(
         Err(refusal) => return Ok(Err(refusal)),
     };
     let mut fact = described(cluster);
+    fact.config_id = earlier.map_or_else(|| Some(new_id()), |it| it.config_id.clone());
     let earlier = earlier.filter(|it| it.endpoint == fact.endpoint);
     let nodes;
     (nodes, fact.addons, fact.principals, fact.oidc_provider) = tokio::try_join!(
@@ -58,6 +60,10 @@ pub async fn find(
         tier.insert(id);
     }
     Ok(Ok(fact))
+}
+
+fn new_id() -> String {
+    format!("{:016x}", RandomState::new().hash_one(()))
 }
 
 fn attachable(live: &Live) -> Result<&Cluster, Refusal> {

@@ -143,6 +143,15 @@ fn another_tools_cluster_is_added_to_followed_and_left_as_it_was() {
     );
     project.eksmith(&["kubeconfig"]).succeeds();
 
+    // A second config neither prunes nor destroys the first one's part.
+    project.write("second.yaml", format!("{HEAD}{EFA_GROUP}"));
+    let second = |command| project.eksmith(&[command, "--yes", "-f", "second.yaml"]);
+    let held = inventory(sandbox);
+    second("deploy").fails().says("another config has added").says("--allow-delete other-config");
+    project.eksmith(&["lock", "-f", "second.yaml"]).succeeds();
+    second("destroy").fails().says("deployed from another config");
+    assert_eq!(inventory(sandbox), held);
+
     // What eksmith has added does not count as the owner's.
     project.eksmith(&["lock", "--update"]).succeeds().says("is up to date");
 

@@ -103,6 +103,9 @@ pub struct Identity {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Attachment {
+    /// What tells this config from any other that adds to the cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config_id: Option<String>,
     /// The URL of its Kubernetes API.
     pub endpoint: String,
     /// Its certificate authority, in base64.

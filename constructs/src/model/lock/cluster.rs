@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ClusterFact {
+    /// A random id that tells this config from any other that adds to the cluster. It alone is not
+    /// the owner's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config_id: Option<String>,
     /// Its Kubernetes minor version.
     pub version: String,
     /// Its ARN.
