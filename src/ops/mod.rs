@@ -7,6 +7,7 @@ pub mod drift;
 pub mod hybrid;
 mod inside;
 pub mod nodes;
+mod provider;
 pub mod session;
 pub mod stack;
 mod tagging;

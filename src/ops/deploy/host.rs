@@ -1,5 +1,5 @@
-//! What is checked before anything is added to another tool's cluster. The lock may be old, so
-//! this asks the cluster itself. It only reads.
+//! What a deploy checks before it adds to another tool's cluster, or takes from it. The lock may be
+//! old, so this asks the cluster itself.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +10,20 @@ use eksmith_constructs::diff::{Change, Diff, Effect, principal};
 use eksmith_constructs::version::minor;
 use serde_json::Value as Json;
 
-use super::deployed::{Deployed, Inside, as_stack};
-use crate::clients::aws::{Aws, During};
+use super::deployed::{Deployed, Held, Inside, as_stack};
+use super::plan::Plan;
+use super::run::Run;
+use crate::clients::aws::{Aws, During, cloud_control};
 use crate::clients::kube::Kube;
 use crate::clients::kube::object::Key;
 use crate::clients::kube::seen::find;
+use crate::engine::progress::Task;
 use crate::failure::{refusal, warn};
 use crate::json::{entries, text};
 use crate::live::direct::addon;
 use crate::live::host::cni_of_daemon;
 use crate::live::{Live, Ownership};
+use crate::ops::provider;
 use crate::ops::session::Session;
 
 const RELOCK: &str = "run `eksmith lock --update`, and then deploy";
@@ -77,6 +81,7 @@ impl Deployed {
         for Change { step, id, .. } in added.iter().filter(|it| is_settled(&it.step)) {
             if let Some(stack) = wanted.steps.get(step).and_then(as_stack) {
                 let resource = &stack.template["Resources"][id];
+                check_provider_is_free(&session.aws, resource).await?;
                 let found = taken_in_eks(&session.aws, &session.cluster, resource).await?;
                 taken.extend(found.map(|what| (step, what)));
             }
@@ -93,6 +98,48 @@ impl Deployed {
         let taken = taken.into_iter().map(|(step, what)| collision(wanted, step, &what));
         Ok(taken.chain(self.rivalry(wanted)).collect())
     }
+}
+
+impl Run<'_> {
+    /// Before the stack of `step` loses the OIDC provider, or goes with it.
+    pub(super) async fn spare_provider(&self, step: &str, task: &Task) -> Result<()> {
+        let Plan { session, wanted, deployed, .. } = self.plan;
+        let held = &deployed.stacks[step];
+        let next = wanted.steps.get(step).and_then(as_stack);
+        let goes =
+            |(id, _): (&String, _)| next.is_none_or(|it| it.template["Resources"][id].is_null());
+        if wanted.cluster.attached.is_none()
+            || !held.revision.resources_of(provider::TYPE).any(goes)
+        {
+            return Ok(());
+        }
+        let (id, kube) = (&held.stack.id, session.kube().await.map(Some));
+        let Some(kept) = provider::spare(&session.stacks, id, kube, task).await? else {
+            return Ok(());
+        };
+        task.note(format_args!("keeps {kept}"));
+        // The update that follows would otherwise take this one for another deploy's.
+        if let Some(stack) = session.stacks.settle(id, task).await? {
+            let held = Held::read(session, stack).await?;
+            self.stacks.borrow_mut().insert(step.to_owned(), held);
+        }
+        Ok(())
+    }
+}
+
+/// A provider may be newer than the lock, as one is that an earlier deploy left to the owner.
+async fn check_provider_is_free(aws: &Aws, resource: &Json) -> Result<()> {
+    let issuer = text(&resource["Properties"]["Url"]);
+    if resource["Type"] == provider::TYPE && !issuer.is_empty() {
+        let arn = aws.caller().await?.oidc_provider(issuer);
+        if cloud_control::get(aws, provider::TYPE, &arn).await?.is_some() {
+            bail!(refusal(
+                format!("the cluster has the IAM OIDC provider {arn}, which the lock lacks"),
+                "run `eksmith lock --update controlPlane`, and then deploy",
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn collision(wanted: &Assembly, step: &str, what: &str) -> Diagnostic {

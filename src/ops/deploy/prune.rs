@@ -182,6 +182,7 @@ impl Run<'_> {
                     task.note(format_args!("keeps what it no longer lists, as {store} uses it"));
                     return Ok(Outcome::Unchanged);
                 }
+                self.spare_provider(name, task).await?;
                 return self.trim(name, stack, task).await;
             }
             (Action::Stack(old), _) => {
@@ -203,6 +204,7 @@ impl Run<'_> {
                 if Consent::for_kept_stack(name).is_some() {
                     session.stacks.unguard(&held.stack.id, task).await?;
                 }
+                self.spare_provider(name, task).await?;
                 session.stacks.delete(&held.stack.id, task).await?;
             }
             (Action::DirectApi(_), stays) => {

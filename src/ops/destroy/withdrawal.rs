@@ -7,17 +7,12 @@ use super::Destruction;
 use super::survey::Part;
 use crate::clients::aws::stacks::is_spent;
 use crate::clients::kube::Denied;
-use crate::clients::kube::seen::list_all;
 use crate::engine::progress::Task;
 use crate::engine::timings::Outcome;
 use crate::failure::refusal;
-use crate::ops::inside;
 use crate::ops::nodes::Nodes;
 use crate::ops::session::Session;
-
-const OIDC_PROVIDER: &str = "AWS::IAM::OIDCProvider";
-/// The annotation that gives a service account its role by IRSA.
-const ROLE_KEY: &str = "eks.amazonaws.com/role-arn";
+use crate::ops::{inside, provider};
 
 impl Destruction<'_> {
     /// Nothing in the cluster would go with it, so no stack goes until this has worked.
@@ -41,26 +36,11 @@ impl Destruction<'_> {
         Ok(Outcome::Deleted)
     }
 
-    /// An issuer has one provider, so the owner's roles may have come to trust the one that eksmith
-    /// made. eksmith's own service accounts are gone by now.
     pub(super) async fn spare_provider(&self, part: &Part, task: &Task) -> Result<()> {
-        if self.survey.host.is_none() || !part.live.holds(OIDC_PROVIDER) {
-            return Ok(());
+        if self.survey.host.is_some() && part.live.holds(provider::TYPE) {
+            let (id, kube) = (&part.live.described.id, self.survey.kube().await);
+            self.keep(provider::spare(self.stacks, id, kube, task).await?.as_slice());
         }
-        let user = async {
-            let Some(kube) = self.survey.kube().await? else { return Ok(None) };
-            let accounts = list_all(kube, "", "ServiceAccount", "").await?.into_iter();
-            let mut users =
-                accounts.filter(|it| it.live["metadata"]["annotations"][ROLE_KEY].is_string());
-            anyhow::Ok(users.next().map(|it| it.key))
-        };
-        let why = match user.await {
-            Ok(None) => return Ok(()),
-            Ok(Some(account)) => format!("the {account} has a role that may trust it"),
-            Err(error) => format!("the owner may use it, and eksmith cannot tell: {error:#}"),
-        };
-        self.stacks.guard(&part.live.described.id, OIDC_PROVIDER, task).await?;
-        self.keep(&[format!("the cluster's IAM OIDC provider: {why}")]);
         Ok(())
     }
 

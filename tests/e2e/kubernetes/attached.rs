@@ -178,24 +178,37 @@ fn another_tools_cluster_is_added_to_followed_and_left_as_it_was() {
     };
     let by_name = ["destroy", "--yes", "--name", "legacy", "--region", "us-west-2"];
     // The owner has come to use the provider that eksmith made.
-    cluster.create(
-        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: late, annotations: \
-         {eks.amazonaws.com/role-arn: 'arn:aws:iam::111122223333:role/late'}}}",
-    );
+    let late = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: late, annotations: \
+                {eks.amazonaws.com/role-arn: 'arn:aws:iam::111122223333:role/late'}}}";
+    cluster.create(late);
     let destroyed = project.eksmith(&by_name).succeeds();
     destroyed.says("what eksmith added to the cluster legacy").says("IAM OIDC provider: the Serv");
     let provider =
         json!({"TypeName": "AWS::IAM::OIDCProvider", "Identifier": status["oidc"]["providerArn"]});
-    let deleted = cluster.aws("cloudcontrol/DeleteResource", provider);
-    assert!(deleted.to_string().contains("SUCCESS"), "{deleted}");
-    cluster.run("kubectl delete serviceaccount late");
+    let remove_what_was_spared = || {
+        let deleted = cluster.aws("cloudcontrol/DeleteResource", provider.clone());
+        assert!(deleted.to_string().contains("SUCCESS"), "{deleted}");
+        cluster.run("kubectl delete serviceaccount late");
+    };
+    remove_what_was_spared();
     assert_withdrawn();
     assert!(project.read("kubeconfig").contains("legacy.us-west-2.111122223333.eksmith"));
     project.eksmith(&by_name).succeeds().says("nothing to destroy");
 
-    cluster
-        .attach(&format!("nodeGroups: {{web: {{size: 1}}}}\n{}", POOL.replace("minNodes: 1", "")))
-        .succeeds();
+    // A deploy that removes the last role by IRSA spares the provider too. Its lock is new.
+    let plain = "nodeGroups: {web: {size: 1}}\nnodePools: {ours: {}}\n";
+    let with_role = format!("{plain}serviceAccounts: {{apps/reader: {{identity: irsa}}}}");
+    cluster.attach(&with_role).succeeds();
+    cluster.create(late);
+    project.write("eksmith.lock", project.read("second.lock"));
+    let mut takeover = cluster.attach(plain);
+    takeover
+        .args(["--allow-delete", "other-config"])
+        .succeeds()
+        .says("keeps the cluster's IAM OIDC");
+    cluster.assert_settled();
+    cluster.attach(&with_role).fails().says("lock --update controlPlane");
+    remove_what_was_spared();
     let janitor = ["janitor", "--yes", "--region", "us-west-2", "--older-than", "0s"];
     project.eksmith(&janitor).args(["--status", "ABSENT"]).succeeds().says("No cluster is due");
     project.eksmith(&janitor).succeeds().says("destroyed");
