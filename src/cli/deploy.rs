@@ -114,7 +114,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let [unused, by_reverts] =
             [&plan.diff, &plan.reverting].map(|it| it.unused_consent(&args.allow_delete));
-        for id in unused.into_iter().filter(|id| by_reverts.contains(id) && *id != OTHER_CONFIG) {
+        let is_used = |id: &str| id == OTHER_CONFIG || plan.deletes_versions_of(id);
+        for id in unused.into_iter().filter(|id| by_reverts.contains(id) && !is_used(id)) {
             warn(format_args!("`--allow-delete {id}` names nothing in the plan"));
         }
         if !plan.is_empty() {

@@ -29,5 +29,6 @@ mod skew;
 mod split;
 mod tags;
 mod upgrade;
+mod versions;
 
 pub(super) use converge::wanted_revision;

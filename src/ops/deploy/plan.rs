@@ -127,6 +127,7 @@ impl<'a> Plan<'a> {
         let refusals = [
             plan.replaced_in_use(),
             plan.half_deleted(),
+            plan.unseen_versions().await?,
             plan.deployed.collisions(session, wanted, &plan.diff).await?,
             plan.diff.missing_consent(&plan.request.allow_delete),
             plan.reverting.missing_consent(&plan.request.allow_delete),

@@ -119,14 +119,33 @@ fn a_group_on_a_version_that_was_made_by_hand_goes_back_to_its_own() {
     let bed = Bed::deployed("nodeGroups: {a: {instanceTypes: [m6i.large], size: 1}}");
     let (id, data) = (bed.id("nodes-a/LaunchTemplate"), json!({"Monitoring": {"Enabled": true}}));
     let request = json!({"LaunchTemplateId": id, "SourceVersion": "1", "LaunchTemplateData": data});
-    bed.aws("ec2/CreateLaunchTemplateVersion", request);
+    let add_version = || bed.aws("ec2/CreateLaunchTemplateVersion", request.clone());
+    add_version();
     bed.set("AWS::EKS::Nodegroup", "nodes-a/Group", "/LaunchTemplate/Version", json!("2"));
     assert_eq!(bed.drift(), ["nodes-a/Group changed", "nodes-a/LaunchTemplate changed"]);
     bed.deploy().arg("--revert-drift").succeeds();
-    let request = json!({"clusterName": "demo", "nodegroupName": bed.group_name("a")});
+    let group = json!({"clusterName": "demo", "nodegroupName": bed.group_name("a")});
     assert_eq!(
-        bed.aws("eks/DescribeNodegroup", request)["nodegroup"]["launchTemplate"]["version"],
+        bed.aws("eks/DescribeNodegroup", group)["nodegroup"]["launchTemplate"]["version"],
         "1"
     );
+    assert_eq!(bed.drift(), [""; 0]);
+
+    // A version that something else uses, or that the report does not show, goes only by name.
+    let mut typed = request.clone();
+    typed["LaunchTemplateData"]["InstanceType"] = "m6i.large".into();
+    let made = bed.aws("ec2/CreateLaunchTemplateVersion", typed);
+    let version = made["LaunchTemplateVersion"]["VersionNumber"].to_string();
+    add_version();
+    bed.deploy().arg("--revert-drift").fails().says("the report shows only the last");
+    let theirs = json!({
+        "AutoScalingGroupName": "theirs", "MinSize": "0", "MaxSize": "0",
+        "LaunchTemplate": {"LaunchTemplateId": id, "Version": version},
+        "VPCZoneIdentifier": [bed.id("network/PrivateSubnetA")],
+    });
+    bed.sandbox.plant("AWS::AutoScaling::AutoScalingGroup", theirs);
+    bed.deploy().arg("--revert-drift").fails().says("group theirs launches from one");
+    assert_eq!(bed.writes(), [""; 0]);
+    bed.deploy().args(["--revert-drift", "--allow-delete", "nodes-a/LaunchTemplate"]).succeeds();
     assert_eq!(bed.drift(), [""; 0]);
 }
