@@ -152,7 +152,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// The assembly with no fact missing, a session in its account, and the lock if that has changed.
 async fn pinned(source: &Source, args: &Args) -> Result<(Assembly, Session, Option<Lock>)> {
     if !args.locked && !matches!(source, Source::Assembly(_)) {
-        let locked = lock::lock(source, &args.aws, &[]).await?;
+        let locked = match args.only.is_empty() {
+            true => lock::lock_to_deploy(source, &args.aws).await?,
+            false => lock::lock(source, &args.aws, &[]).await?,
+        };
         locked.changes.iter().for_each(|change| anstream::eprintln!("{change}"));
         let session = Session::new(locked.aws, &locked.assembly.cluster.name, args.timeout);
         return Ok((locked.assembly, session, locked.next));

@@ -61,7 +61,7 @@ const CALLS: &[Calls] = &[
         "ec2:DescribeNetworkInterfaces ec2:DescribeSecurityGroups ec2:DescribeVpcs
          elasticfilesystem:DescribeMountTargets fsx:DescribeFileSystems"),
     (&[Lock], LOOKS_AT_STACKS, On::Stacks, "cloudformation:GetTemplate"),
-    (&[Lock], LOOKS_AT_STACKS, On::Any, "cloudformation:DescribeStacks cloudformation:ListStacks"),
+    (&[Lock], ALWAYS, On::Any, "cloudformation:DescribeStacks cloudformation:ListStacks"),
     (&[Lock], ATTACHED, On::Any,
         "cloudformation:GetResource ec2:DescribeInstances ec2:DescribeSecurityGroups eks:DescribeAccessEntry eks:DescribeAddon
          eks:DescribeCluster eks:DescribeNodegroup eks:ListAccessEntries eks:ListAddons

@@ -3,6 +3,7 @@
 mod access;
 mod answer;
 mod changes;
+mod departed;
 mod file_systems;
 mod files;
 mod host;
@@ -51,6 +52,20 @@ pub struct Locked {
 ///
 /// It prints the diagnostics, and fails if any is an error. It writes only the files that it fetches.
 pub async fn lock(source: &Source, access: &AwsArgs, updates: &[Update]) -> Result<Locked> {
+    relock(source, access, updates, true).await
+}
+
+/// The same, for a deploy of every step, which removes the groups and pools that have left the config.
+pub async fn lock_to_deploy(source: &Source, access: &AwsArgs) -> Result<Locked> {
+    relock(source, access, &[], false).await
+}
+
+async fn relock(
+    source: &Source,
+    access: &AwsArgs,
+    updates: &[Update],
+    keeps_departed: bool,
+) -> Result<Locked> {
     let earlier = source.read_lock()?;
     let first = source.synthesize(&earlier)?;
     let has_errors = first.assembly.is_none();
@@ -85,6 +100,9 @@ pub async fn lock(source: &Source, access: &AwsArgs, updates: &[Update]) -> Resu
     next.name = Some(assembly.cluster.name.clone());
     let renews = updates.iter().any(|it| matches!(it, Update::Everything | Update::Prices));
     next.prices = prices::next(&aws, &assembly, &next, &earlier.prices, renews).await;
+    if keeps_departed {
+        departed::keep(&aws, &assembly, &earlier, &mut next).await;
+    }
     let changes = changes::between(&earlier, &next, &asked);
     Ok(Locked { assembly, aws, changes, next: (next != earlier).then_some(next) })
 }

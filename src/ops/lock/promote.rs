@@ -8,7 +8,7 @@ use eksmith_constructs::{Diagnostic, Path};
 use futures::future::try_join_all;
 
 use super::refusal::Refusal;
-use super::{Locked, RULE, changes, images, resolve, versions};
+use super::{Locked, RULE, changes, departed, images, resolve, versions};
 use crate::clients::aws::{Aws, AwsArgs};
 use crate::source::Source;
 
@@ -72,6 +72,7 @@ pub async fn promote(
     let (mut next, asked) = (synthesis.lock.clone(), synthesis.asked.clone());
     next.prices = prices;
     let assembly = source.accept(synthesis)?;
+    departed::keep(&aws, &assembly, &earlier, &mut next).await;
     let changes = changes::between(&earlier, &next, &asked);
     let locked = Locked { assembly, aws, changes, next: (next != earlier).then_some(next) };
     Ok(Promoted { locked, untested, ahead })

@@ -33,6 +33,20 @@ fn groups_are_added_resized_renamed_and_removed() {
     assert_eq!(suspended(), ["AZRebalance"]);
     assert_eq!(bed.sizes("b"), [2, 2, 2]);
 
+    // The lock keeps a group's zones while it runs, so `renamedFrom` may come late.
+    let lock = || bed.project.eksmith(&["lock"]).succeeds();
+    bed.edit("  b: {", "  late: {");
+    let before = bed.project.read("eksmith.lock");
+    assert!(before.contains("nodeGroups.b"), "{before}");
+    lock();
+    assert!(bed.project.read("eksmith.lock").contains("nodeGroups.b"));
+    lock().says("is up to date");
+    bed.edit("  late: {", "  late: {renamedFrom: b, ");
+    bed.project.eksmith(&["diff", "--fail-on", "change"]).succeeds();
+    bed.edit("  late: {renamedFrom: b, ", "  b: {");
+    lock();
+    assert_eq!(bed.project.read("eksmith.lock"), before);
+
     bed.edit("  b:", "  c:");
     bed.deploy().fails().says("--allow-delete nodes-b");
     assert_eq!(bed.writes(), [""; 0]);
@@ -41,6 +55,7 @@ fn groups_are_added_resized_renamed_and_removed() {
     assert_order(&deploy, "wait/nodes-c", "drain/nodes-b");
     assert_order(&deploy, "drain/nodes-b", "nodes-b");
     assert_eq!(bed.instances("a"), untouched);
+    assert!(!bed.project.read("eksmith.lock").contains("nodeGroups.b"));
     bed.assert_settled();
 }
 
