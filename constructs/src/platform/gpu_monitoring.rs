@@ -28,11 +28,12 @@ impl GpuMonitoring {
         // By default the agent reads EFA's counters, and scrapes NVIDIA's exporter. Only newer
         // versions have keys that say so.
         let mut metrics = json!(null);
-        let is_listed = scope.has_addon(CLOUD_WATCH);
-        if self.logs || !is_listed {
+        // An agent that was adopted goes on sending what it did.
+        let is_adopted = scope.has_adopted_addon(CLOUD_WATCH);
+        if self.logs || !is_adopted {
             metrics["containerLogs"]["enabled"] = json!(self.logs);
         }
-        if !is_listed {
+        if !is_adopted {
             // It would put an agent into every pod behind a Service.
             metrics["applicationSignals"]["enabled"] = json!(false);
         }

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::{Construct, Scope};
+use super::{Body, Construct, Scope};
 use crate::base::{Diagnostic, Path};
+use crate::model::assembly::Action;
 use crate::model::lock::FileSystemFact;
 use crate::resolve::Lineage;
 use crate::spec::{Addon, Identity, Role, ServiceAccount, Statement};
@@ -36,10 +37,25 @@ impl Scope<'_> {
         self.plan.addons.iter().any(|it| it.name == name)
     }
 
+    /// Whether this add-on was running when the cluster was adopted.
+    pub fn has_adopted_addon(&self, name: &str) -> bool {
+        self.facts.is_adopted(&Path::from("addons").key(name))
+    }
+
+    /// Whether a manifest has a storage class with this provisioner. Call it inside
+    /// [`later`](Self::later).
+    pub fn has_storage_class(&self, provisioner: &str) -> bool {
+        self.drafts.iter().any(|draft| match &draft.body {
+            Body::Other(Action::Manifests(manifests)) => (manifests.objects.iter())
+                .any(|it| it["kind"] == "StorageClass" && it["provisioner"] == provisioner),
+            _ => false,
+        })
+    }
+
     /// Makes sure that the cluster has an add-on. Call it inside [`later`](Self::later).
     ///
     /// Its role gets only the permissions that are given here. Where the user lists the add-on, their
-    /// settings and its usual role stand, over this configuration and with these statements.
+    /// settings go over this configuration, and their permissions are added to these.
     /// A chart of that name, or the add-on of the cluster's owner, takes its place.
     pub fn require_addon(&mut self, addon: Addon) {
         let path = Path::from("addons").key(&addon.name);
@@ -59,8 +75,9 @@ impl Scope<'_> {
                 // One that was adopted with no role gets its permissions in some other way.
                 let is_made = listed.role.as_ref().map(|role| role.arn.is_none());
                 let is_made = is_made.unwrap_or(!self.facts.is_adopted(&path));
-                if let Some(statements) = statements.clone().filter(|_| is_made) {
-                    listed.role.get_or_insert_default().statements.extend(statements);
+                if let Some(needed) = addon.role.filter(|_| is_made) {
+                    listed.role = Some(listed.role.take().unwrap_or_default().on_top_of(needed));
+                    listed.has_exact_role = true;
                 }
                 is_made
             }

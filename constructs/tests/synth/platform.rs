@@ -46,7 +46,7 @@ fn on_fargate_the_controller_gets_its_role_by_irsa() {
 }
 
 #[test]
-fn monitoring_sends_only_metrics_and_leaves_a_listed_agent_its_logs() {
+fn monitoring_sends_only_metrics_unless_a_listed_agent_says_otherwise() {
     let agent = "amazon-cloudwatch-observability";
     let own = synth("nodeGroups: {a: {}}\ngpuMonitoring: true");
     assert_eq!(configuration(&own, agent)["containerLogs"]["enabled"], false);
@@ -56,9 +56,12 @@ fn monitoring_sends_only_metrics_and_leaves_a_listed_agent_its_logs() {
     assert_eq!(health["dcgmAgent"]["tolerations"], json!([{"operator": "Exists"}]));
 
     let listed = synth(&format!("autoMode: true\ngpuMonitoring: true\naddons: {{{agent}: {{}}}}"));
+    assert_eq!(configuration(&listed, agent), configuration(&own, agent));
+    let logs = "{configuration: {containerLogs: {enabled: true}}}";
+    let logs = synth(&format!("autoMode: true\ngpuMonitoring: true\naddons: {{{agent}: {logs}}}"));
     assert_eq!(
-        listed.properties(&format!("addon-{agent}"), "Addon")["ConfigurationValues"],
-        Json::Null
+        configuration(&logs, agent),
+        json!({"applicationSignals": {"enabled": false}, "containerLogs": {"enabled": true}})
     );
     assert!(!listed.has("addon-eks-node-monitoring-agent"));
 }

@@ -170,14 +170,26 @@ storage:
 }
 
 #[test]
-fn a_driver_may_only_look_unless_the_user_lists_it() {
+fn a_driver_may_only_look_unless_it_is_listed_and_has_a_class_or_a_preset() {
     let step = "addon-aws-fsx-csi-driver";
     let narrow = synth(&lustre(""));
     assert_eq!(narrow.properties(step, "Role")["ManagedPolicyArns"], Json::Null);
     assert_eq!(statements(&narrow, step)[0]["Action"], json!(["fsx:DescribeFileSystems"]));
 
     let listed = synth(&format!("{}\naddons: {{aws-fsx-csi-driver: {{}}}}", lustre("")));
-    assert!(listed.properties(step, "Role").to_string().contains("AmazonFSxFullAccess"));
+    assert_eq!(listed.properties(step, "Role"), narrow.properties(step, "Role"));
+    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, \
+                 provisioner: fsx.csi.aws.com}";
+    let with_class = format!("{{}}}}\nmanifests: {{z: {{objects: [{class}]}}}}");
+    for rest in [&with_class, "{role: {presets: [fsx]}}}"] {
+        let wide = synth(&format!("{}\naddons: {{aws-fsx-csi-driver: {rest}", lustre("")));
+        assert!(wide.properties(step, "Role").to_string().contains("AmazonFSxFullAccess"));
+    }
+    let ebs = |addons: &str| {
+        let made = synth(&format!("nodeGroups: {{a: {{}}}}\nstorage: {{ebs: true}}\n{addons}"));
+        made.properties("addon-aws-ebs-csi-driver", "Role").clone()
+    };
+    assert_eq!(ebs("addons: {aws-ebs-csi-driver: {}}"), ebs(""));
     let values = listed.properties(step, "Addon")["ConfigurationValues"].as_str().unwrap();
     assert_eq!(values, r#"{"node":{"tolerations":[{"operator":"Exists"}]}}"#);
 }

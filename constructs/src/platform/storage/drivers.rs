@@ -5,7 +5,7 @@
 use serde_json::{Value as Json, json};
 
 use super::bucket;
-use crate::api::{Addon, Role, Scope, Statement};
+use crate::api::{Addon, Preset, Role, Scope, Statement};
 use crate::spec::Storage;
 
 pub(super) fn require(storage: &Storage, scope: &mut Scope<'_>) {
@@ -16,6 +16,7 @@ pub(super) fn require(storage: &Storage, scope: &mut Scope<'_>) {
     let reading = |actions: &[&str]| vec![Statement::allow(actions.iter().copied()).anywhere()];
     if !storage.lustre.0.is_empty() {
         let role = Role::new().statements(reading(&["fsx:DescribeFileSystems"]));
+        let role = role.presets(if_provisioning(scope, "fsx", Preset::Fsx));
         // By itself it keeps off tainted nodes, which GPU nodes mostly are.
         let anywhere = json!({"node": {"tolerations": [{"operator": "Exists"}]}});
         let driver = driver(scope, "aws-fsx-csi-driver", role).configuration(anywhere);
@@ -29,6 +30,7 @@ pub(super) fn require(storage: &Storage, scope: &mut Scope<'_>) {
             "elasticfilesystem:DescribeFileSystems",
             "elasticfilesystem:DescribeMountTargets",
         ]));
+        let role = role.presets(if_provisioning(scope, "efs", Preset::Efs));
         scope.require_addon(driver(scope, "aws-efs-csi-driver", role));
         scope.require_endpoint("elasticfilesystem");
     }
@@ -39,6 +41,12 @@ pub(super) fn require(storage: &Storage, scope: &mut Scope<'_>) {
         let role = Role::new().statements(statements);
         scope.require_addon(driver(scope, "aws-mountpoint-s3-csi-driver", role));
     }
+}
+
+/// AWS's usual policy, for a driver that the user lists and has a storage class for.
+fn if_provisioning(scope: &Scope<'_>, service: &str, usual: Preset) -> Option<Preset> {
+    let is_listed = scope.has_addon(&format!("aws-{service}-csi-driver"));
+    (is_listed && scope.has_storage_class(&format!("{service}.csi.aws.com"))).then_some(usual)
 }
 
 /// A driver's add-on, whose controller runs where the cluster's own do.

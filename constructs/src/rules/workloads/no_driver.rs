@@ -1,6 +1,7 @@
 use super::objects;
 use crate::model::assembly::Capability;
 use crate::rules::prelude::*;
+use crate::spec::{Addon, Role};
 
 pub(super) const RULE: Rule = rule! {
     /// A storage class or a volume names one of AWS's drivers, and the cluster has none that can serve it.
@@ -62,6 +63,12 @@ const DRIVERS: [(&str, &str); 5] = [
     ("s3.csi.aws.com", "aws-mountpoint-s3-csi-driver"),
 ];
 
+/// Whether its role is that of `storage`, with no policy beside it.
+fn only_mounts(driver: &Addon) -> bool {
+    let is_bare = |role: &Role| role.presets.is_empty() && role.managed_policies.is_empty();
+    driver.has_exact_role && driver.role.as_ref().is_some_and(is_bare)
+}
+
 fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
     let is_written = |path: &Path| !path.is_within(&"storage".into());
     for object in objects(subject).filter(|it| it.manifest.is_some()) {
@@ -88,7 +95,7 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             _ if is_brought || subject.cluster.host_runs(name) => continue,
             None => format!("the cluster has no driver for {driver}"),
             Some(_) if !is_written(object.owner) => continue,
-            Some(it) if is_class && it.has_exact_role && *name != EBS => {
+            Some(it) if is_class && only_mounts(it) && *name != EBS => {
                 format!("the role of the driver for {driver} may not make volumes")
             }
             Some(_) => continue,
