@@ -1,5 +1,6 @@
 //! Adds a cluster to the user's kubeconfig, and takes it out again.
 
+mod comments;
 mod file;
 mod splice;
 

@@ -27,12 +27,10 @@ pub(super) fn splice(text: &str, before: &Json, after: &Json) -> String {
     }
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let spliced = lines.join(ending) + ending;
-    // Anchors and flow style defeat a line editor. Then only the meaning is kept.
-    if parse(&spliced).is_ok_and(|config| config == *after) {
-        spliced
-    } else {
-        yaml::document(after)
-    }
+    // Anchors and flow style defeat a line editor. Then the layout is not kept.
+    let is_right = parse(&spliced).is_ok_and(|config| config == *after);
+    let new = if is_right { spliced } else { yaml::document(after) };
+    super::comments::restore(text, before, new, after)
 }
 
 fn replace_section(lines: &mut Vec<String>, key: &str, before: &Json, after: &Json) {

@@ -71,6 +71,28 @@ fn any_style_keeps_its_meaning() {
 }
 
 #[test]
+fn any_style_keeps_its_comments() {
+    let whole = "# Mine.\n{\n  clusters: [\n    {name: other, cluster: {server: 'x #1'}}  # staging\n  ],\n  \
+                 # Who is who.\n  users: []\n}\n";
+    let lists = "# Mine.\nclusters: [\n  {name: other, cluster: {server: 'x #1'}}]  # staging\n\
+                 users: []  # Who is who.\n";
+    for original in [whole, lists] {
+        let (_folder, files) = files(&[original]);
+        let path = files.add(&entry(), true).unwrap();
+        let added = fs::read_to_string(&path).unwrap();
+        assert!(added.contains("# Who is who.\nusers:"), "{added}");
+        files.remove("demo.eksmith").unwrap();
+        for text in [added, fs::read_to_string(&path).unwrap()] {
+            for once in ["# Mine.", "# staging", "# Who is who.", "#1"] {
+                assert_eq!(text.matches(once).count(), 1, "{text}");
+            }
+            let config = splice::parse(&text).unwrap();
+            assert_eq!(find(&config, "cluster", "other").unwrap()["server"], "x #1");
+        }
+    }
+}
+
+#[test]
 fn an_entry_stays_in_its_file_and_keeps_its_namespace() {
     let mut own = splice::parse(&entry().alone().unwrap()).unwrap();
     own["contexts"][0]["context"]["namespace"] = "apps".into();
