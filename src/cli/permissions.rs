@@ -8,6 +8,9 @@ use super::{AssemblyArgs, print_json};
 use crate::failure::warn;
 use crate::permissions::{Command, MANAGED_POLICY_LIMIT, Policy, Subject};
 
+/// The most characters, whitespace aside, in all of a role's inline policies.
+const INLINE_LIMIT: usize = 10_240;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The commands to allow [default: all from `lock` to `janitor`]
@@ -58,8 +61,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let document = policy.document();
     let size = document.to_string().len();
     if size > MANAGED_POLICY_LIMIT {
+        let inline = match size > INLINE_LIMIT {
+            true => format!(", and a role's inline policies {INLINE_LIMIT} together"),
+            false => String::new(),
+        };
         anstream::eprintln!(
-            "This has {size} characters, and a managed policy takes {MANAGED_POLICY_LIMIT}. `--split` divides it."
+            "This has {size} characters. A managed policy takes {MANAGED_POLICY_LIMIT}{inline}. \
+             `--split` divides it: attach each part as a managed policy."
         );
     }
     print_json(&document).map(|()| ExitCode::SUCCESS)

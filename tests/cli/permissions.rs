@@ -167,7 +167,8 @@ fn with_a_deploy_role_the_caller_makes_nothing_itself() {
 #[test]
 fn a_split_policy_allows_the_same_in_parts_that_iam_takes() {
     let project = Project::example("reference");
-    let whole = project.eksmith(&["permissions"]).succeeds().says("`--split` divides it").json();
+    let whole = project.eksmith(&["permissions"]).succeeds();
+    let whole = whole.says("inline policies 10240 together. `--split` divides it").json();
     let parts = project.policy(&["--split"]);
     let parts = parts.as_array().unwrap();
     assert!(parts.iter().all(|part| part.to_string().len() <= 6144));

@@ -1,5 +1,6 @@
 # Deploys what is merged, one stage after another. In each of these GitHub environments, set the
 # variable EKSMITH_DEPLOY_ROLE to the ARN of a role that trusts that environment.
+# `eksmith permissions deploy --split` prints the managed policies to attach to it.
 name: eksmith<= title => deploy
 
 on:

@@ -1,5 +1,6 @@
 # Fails each night on which a cluster differs from what was deployed. Set each EKSMITH_READ_ROLE_
 # variable of the repository to the ARN of a role that trusts the default branch, and only reads.
+# `eksmith permissions lock drift --split` prints the managed policies to attach to it.
 name: eksmith<= title => drift
 
 on:
