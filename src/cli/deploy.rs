@@ -19,6 +19,7 @@ use crate::failure::{refusal, warn};
 use crate::live::CLUSTER_TYPE;
 use crate::ops::deploy::plan::Plan;
 use crate::ops::deploy::request::Request;
+use crate::ops::deploy::rival::OTHER_CONFIG;
 use crate::ops::session::Session;
 use crate::ops::{deploy, lock};
 use crate::report;
@@ -114,7 +115,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let [unused, by_reverts] =
             [&plan.diff, &plan.reverting].map(|it| it.unused_consent(&args.allow_delete));
-        for id in unused.into_iter().filter(|id| by_reverts.contains(id)) {
+        let is_used = |id: &str| id == OTHER_CONFIG || plan.deletes_versions_of(id);
+        for id in unused.into_iter().filter(|id| by_reverts.contains(id) && !is_used(id)) {
             warn(format_args!("`--allow-delete {id}` names nothing in the plan"));
         }
         if !plan.is_empty() {
@@ -151,7 +153,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// The assembly with no fact missing, a session in its account, and the lock if that has changed.
 async fn pinned(source: &Source, args: &Args) -> Result<(Assembly, Session, Option<Lock>)> {
     if !args.locked && !matches!(source, Source::Assembly(_)) {
-        let locked = lock::lock(source, &args.aws, &[]).await?;
+        let locked = match args.only.is_empty() {
+            true => lock::lock_to_deploy(source, &args.aws).await?,
+            false => lock::lock(source, &args.aws, &[]).await?,
+        };
         locked.changes.iter().for_each(|change| anstream::eprintln!("{change}"));
         let session = Session::new(locked.aws, &locked.assembly.cluster.name, args.timeout);
         return Ok((locked.assembly, session, locked.next));

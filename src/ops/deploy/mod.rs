@@ -23,6 +23,7 @@ mod prune;
 mod remake;
 pub mod request;
 mod revert;
+pub mod rival;
 pub mod roll;
 mod rollback;
 mod room;
@@ -31,5 +32,6 @@ mod skew;
 mod split;
 mod tags;
 mod upgrade;
+mod versions;
 
 pub(super) use converge::wanted_revision;

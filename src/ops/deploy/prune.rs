@@ -173,6 +173,7 @@ impl Run<'_> {
                     task.note(format_args!("keeps what it no longer lists, as {store} uses it"));
                     return Ok(Outcome::Unchanged);
                 }
+                self.spare_provider(name, task).await?;
                 return self.trim(name, stack, task).await;
             }
             (Action::Stack(old), _) => {
@@ -194,6 +195,7 @@ impl Run<'_> {
                 if matches!(deployed.assembly.steps[name].role, StepRole::Store(_)) {
                     session.stacks.unguard(&held.stack.id, task).await?;
                 }
+                self.spare_provider(name, task).await?;
                 session.stacks.delete(&held.stack.id, task).await?;
             }
             (Action::DirectApi(_), stays) => {
