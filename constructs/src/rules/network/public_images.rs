@@ -1,5 +1,7 @@
 use super::Isolated;
+use crate::model::assembly::StepRole;
 use crate::rules::prelude::*;
+use crate::spec::Chart;
 
 pub(super) const RULE: Rule = rule! {
     /// Pods need a public image, and no node has a route to the internet.
@@ -32,6 +34,8 @@ pub(super) const RULE: Rule = rule! {
     fires: [
         "autoPool.minNodes: 1, network: {nat: none, endpoints: true}",
         "chart.chart: 'oci://ghcr.io/a/b', network: {nat: none, endpoints: true}" => "charts.a",
+        "charts.karpenter-crd: {chart: 'oci://ghcr.io/a/b'}, group: {}, \
+         network: {nat: none, endpoints: true}",
     ],
     passes: [
         "chart: {}, network: {nat: none, endpoints: true}",
@@ -45,7 +49,13 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
         return;
     }
     let cause = "no node can reach the public registry that its pods pull from";
-    for chart in subject.plan.charts.iter().filter(|it| it.name != "karpenter-crd") {
+    let charts = &subject.plan.charts;
+    let is_karpenters = |chart: &Chart| {
+        subject.assembly.steps.get(&chart.step()).is_some_and(|it| it.role == StepRole::Karpenter)
+    };
+    // Karpenter's charts have one image between them.
+    let has_karpenters = charts.iter().any(|it| is_karpenters(it) && names_an_image(&it.values.0));
+    for chart in charts.iter().filter(|it| !(has_karpenters && is_karpenters(it))) {
         let mut places = chart.repository.iter().chain([&chart.chart]);
         let is_own = chart.is_folder() || places.any(|place| place.contains(".dkr.ecr."));
         if !is_own && chart.values_files.is_empty() && !names_an_image(&chart.values.0) {
