@@ -50,8 +50,8 @@ struct Stateful {
 }
 
 #[derive(Deserialize)]
-struct Version {
-    schema_date: String,
+pub struct Version {
+    pub schema_date: String,
 }
 
 impl CreateOnly {
@@ -124,7 +124,7 @@ fn list(pointers: &BTreeSet<String>) -> String {
     places.map(|place| place.trim_start_matches('/').to_owned()).collect::<Vec<_>>().join(" ")
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let parse = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
     parse().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -1,5 +1,6 @@
 //! The project's chores, run as `cargo xtask <task>`. Each task has a file of its own.
 
+mod absent_types;
 mod bench;
 mod bench_deploy;
 mod binary;
@@ -25,6 +26,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    AbsentTypes(absent_types::AbsentTypes),
     Bench(bench::Bench),
     BenchDeploy(bench_deploy::BenchDeploy),
     Catalogue(catalogue::Catalogue),
@@ -40,6 +42,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::AbsentTypes(task) => task.run(),
         Task::Bench(task) => task.run(),
         Task::BenchDeploy(task) => task.run(),
         Task::Catalogue(task) => task.run(),

@@ -1,10 +1,13 @@
-//! Each region is in the partition that botocore puts it in, and pulls images from that one's domain.
+//! Each region is in the partition that botocore puts it in, pulls images from that one's domain, and
+//! has the resource types that cfn-lint says it has.
+
+use std::collections::BTreeSet;
 
 use eksmith_constructs::assembly::Action;
 use eksmith_constructs::lock::Lock;
 use serde_json::json;
 
-use crate::support::{assembly, json_of, synth, tool};
+use crate::support::{assembly, json_of, synth, template, tool, yaml};
 
 const REGIONS: &str = "
 import json, botocore.loaders
@@ -37,4 +40,44 @@ fn botocore_agrees_on_every_region() {
         }
     }
     assert!(with_registry > 30, "only {with_registry} regions name a registry");
+}
+
+const TYPES: &str = "
+import importlib.util, json, pathlib
+package = pathlib.Path(importlib.util.find_spec('cfnlint').origin).parent
+files = (package / 'data/schemas/providers').glob('*-*.json')
+print(json.dumps({file.stem: json.loads(file.read_text()) for file in files}))";
+
+const MANY_TYPES: &str = "
+nodeGroups: {a: {}, b: {type: selfManaged}}
+karpenter: {version: 1.14.1}
+fargateProfiles: {a: {selectors: [{namespace: web}]}}
+identityProviders: {a: {issuerUrl: 'https://a.example', clientId: a}}
+capabilities: {a: {type: kro}}
+storage: {lustre: {a: {}}, efs: {b: {}}}
+";
+
+#[test]
+fn a_type_is_warned_of_just_where_cfn_lint_lacks_it() {
+    let regions = json_of(tool("python").args(["-c", TYPES]));
+    let mut warned = 0;
+    for (region, offered) in regions.as_object().unwrap() {
+        let mut keys = yaml(MANY_TYPES);
+        keys["region"] = json!(region);
+        let synthesis = synth(&keys, &["fargate-region"], &Lock::default());
+        let warnings = synthesis.diagnostics.iter().filter(|it| it.rule == "regional-type");
+        let ours: BTreeSet<String> = warnings
+            .flat_map(|it| it.message.split(' ').filter(|word| word.starts_with("AWS::")))
+            .map(str::to_owned)
+            .collect();
+        let made = assembly(synthesis);
+        let theirs: BTreeSet<String> = (made.steps.keys())
+            .filter_map(|step| template(&made, step)?["Resources"].as_object())
+            .flat_map(|all| all.values().map(|it| it["Type"].as_str().unwrap().to_owned()))
+            .filter(|kind| offered.get(kind).is_none())
+            .collect();
+        assert_eq!(ours, theirs, "{region}");
+        warned += ours.len();
+    }
+    assert!(warned > 0);
 }

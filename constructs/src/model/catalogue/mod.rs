@@ -17,6 +17,7 @@ pub use instance_type::*;
 pub(crate) use kubelet::KUBELET;
 pub use permissions::{HandlerActions, handler_actions, resource_kinds};
 pub use referent::Referent;
+pub(crate) use resource_type::absent_types;
 pub use resource_type::{ResourceType, resource_type, resource_type_names};
 pub(crate) use table::Table;
 

@@ -8,6 +8,9 @@ use crate::model::schema::Schema;
 /// `cargo xtask resource-types` writes it; its first lines state its source and date.
 const RESOURCE_TYPES: Table = Table(include_str!("resource_types.txt"));
 
+/// `cargo xtask absent-types` writes it.
+const ABSENT_TYPES: Table = Table(include_str!("absent_types.txt"));
+
 /// A CloudFormation resource type.
 ///
 /// A place is a path of property names with `/` between them, and `*` for the items of a list.
@@ -34,6 +37,11 @@ pub fn resource_type(name: &str) -> Option<ResourceType> {
 /// The name of every resource type in the catalogue, sorted.
 pub fn resource_type_names() -> impl Iterator<Item = &'static str> {
     RESOURCE_TYPES.keys()
+}
+
+/// Those of the types that eksmith emits which `region` is known to lack.
+pub(crate) fn absent_types(region: &str) -> impl Iterator<Item = &'static str> {
+    ABSENT_TYPES.get(region).unwrap_or_default().split_whitespace()
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod policy_count;
 mod policy_size;
+mod regional_type;
 mod tag_count;
 mod template_size;
 mod user_data_size;
@@ -18,6 +19,7 @@ pub(super) const TOPIC: Topic = Topic {
         policy_count::RULE,
         tag_count::RULE,
         template_size::RULE,
+        regional_type::RULE,
     ],
 };
 
