@@ -19,6 +19,7 @@ mod launch;
 mod network;
 mod off_values;
 mod origin;
+mod overcounted;
 mod placement;
 mod plan;
 mod pod_limit;

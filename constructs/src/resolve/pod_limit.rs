@@ -2,7 +2,7 @@
 
 use super::{Facts, Improvement, InterfaceType, LaunchPlan, Machine, PoolPlan};
 use crate::model::catalogue::InstanceType;
-use crate::spec::{Addon, Cluster, Family, IpFamily};
+use crate::spec::{Addon, Cluster, Family, IpFamily, LaunchTemplate};
 
 /// The addresses in one of the IPv4 prefixes that the VPC CNI can assign.
 const PREFIX_ADDRESSES: u32 = 16;
@@ -65,9 +65,27 @@ impl Addressing {
         !self.has_prefixes && (self.reserved_interfaces() > 0 || self.most_interfaces.is_some())
     }
 
-    /// Whether it uses fewer interfaces than Karpenter counts, which Karpenter cannot be told.
+    /// Whether it uses fewer interfaces than Karpenter counts, which Karpenter cannot be told, and
+    /// no prefixes make up for that.
     pub fn caps_interfaces(self) -> bool {
-        self.most_interfaces.is_some() && !self.has_prefixes && !self.is_ipv6
+        self.pod_interfaces().is_some_and(|left| left == 0 || !self.has_prefixes)
+    }
+
+    /// Whether prefixes make up for it on all but the types with most interfaces.
+    pub fn has_one_interface_of_prefixes(self) -> bool {
+        self.has_prefixes && self.pod_interfaces() == Some(1)
+    }
+
+    /// The interfaces that `MAX_ENI` leaves for pods' IPv4 addresses.
+    fn pod_interfaces(self) -> Option<u32> {
+        let most = self.most_interfaces.filter(|_| !self.is_ipv6)?;
+        Some(most.saturating_sub(self.reserved_interfaces()))
+    }
+
+    /// Whether Karpenter counts more pods on a type than one interface of prefixes holds.
+    pub fn outgrows_one_interface(self, machine: &InstanceType) -> bool {
+        let interfaces = machine.cards.first().map_or(0, |card| card.interfaces);
+        interfaces.saturating_sub(self.reserved_interfaces()) > PREFIX_ADDRESSES
     }
 
     /// Whether only Nitro types have addresses for the pods that Karpenter counts.
@@ -84,6 +102,15 @@ impl Addressing {
 /// EKS attaches no trunk to Xen types, nor to the burstable ones of the `t` families.
 fn takes_trunk(name: &str, machine: &InstanceType) -> bool {
     machine.nitro && name.split(|c: char| c.is_ascii_digit()).next() != Some("t")
+}
+
+impl LaunchTemplate {
+    /// Whether the user has said how many pods a node takes.
+    pub(crate) fn limits_pods(&self) -> bool {
+        self.max_pods.is_some()
+            || !self.kubelet.0["maxPods"].is_null()
+            || !self.bottlerocket.0["kubernetes"]["max-pods"].is_null()
+    }
 }
 
 impl LaunchPlan {

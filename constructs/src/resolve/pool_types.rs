@@ -11,16 +11,23 @@ impl PoolPlan {
         if !self.launch.machines.is_empty() || !context.facts.has(Improvement::PoolTypes) {
             return Vec::new();
         }
+        let addressing = Addressing::followed(context.cluster, context.facts);
+        let overcounted = self.overcounted_types(addressing, context);
         if self.pool.launch_template.efa.is_on() {
-            return vec![Requirement::one_of(TYPE_KEY, self.types_with_efa(context))];
+            let mut types = self.types_with_efa(context);
+            types.retain(|name| !overcounted.contains(name));
+            return vec![Requirement::one_of(TYPE_KEY, types)];
         }
         // Only Nitro takes prefixes.
-        let addressing = Addressing::followed(context.cluster, context.facts);
         let needs_nitro = addressing.on(self.pool.launch_template.family()).needs_nitro()
             && self.kind == PoolType::Karpenter
             && self.pool.requirements.iter().all(|it| it.key != HYPERVISOR_KEY);
         let not_xen = || Requirement::new(HYPERVISOR_KEY, Operator::NotIn).values(["xen"]);
-        Vec::from_iter(needs_nitro.then(not_xen))
+        let mut limits = Vec::from_iter(needs_nitro.then(not_xen));
+        if !overcounted.is_empty() {
+            limits.push(Requirement::new(TYPE_KEY, Operator::NotIn).values(overcounted));
+        }
+        limits
     }
 
     /// No label tells of an EFA, so they are listed. The lock keeps the list, as a newer catalogue
@@ -56,7 +63,7 @@ fn family(name: &str) -> &str {
 }
 
 /// Whether the requirements that go by a type's name leave it.
-fn allows(pool: &NodePool, name: &str) -> bool {
+pub(super) fn allows(pool: &NodePool, name: &str) -> bool {
     pool.requirements.iter().all(|requirement| match requirement.key.rsplit('/').next() {
         Some("instance-type") => requirement.allows(name),
         Some("instance-family") => requirement.allows(family(name)),

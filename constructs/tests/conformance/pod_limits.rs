@@ -200,20 +200,30 @@ fn an_efa_without_an_address_takes_an_interface_from_pods() {
 
 #[test]
 fn no_type_that_an_open_pool_may_launch_has_more_pods_than_addresses() {
-    let machines = machines();
+    let mut machines = machines();
+    // Where nodeadm adds up the cards, Karpenter and the CNI both count only the first.
+    for machine in &mut machines {
+        let first = catalogue::instance_type(&machine.name).unwrap().cards[0].interfaces;
+        machine.interfaces = machine.interfaces.min(first.into());
+    }
     // Without prefixes, `MAX_ENI` is refused beside such a pool.
-    for mode in Mode::all().filter(|mode| mode.most.is_none() || mode.prefixes) {
+    let modes = Mode::all().filter(|mode| mode.most.is_none() || mode.prefixes);
+    let one_interface = Mode { prefixes: true, most: Some(1), ..Mode::default() };
+    for mode in modes.chain([one_interface]) {
         let assembly = mode.synth(json!({}), json!({"a": {}}));
         let requirements = &pool_spec(&assembly, "a", "NodePool")["template"]["spec"];
         let not_xen = json!(
             {"key": "karpenter.k8s.aws/instance-hypervisor", "operator": "NotIn", "values": ["xen"]}
         );
-        let only_nitro = requirements["requirements"].as_array().unwrap().contains(&not_xen);
+        let requirements = requirements["requirements"].as_array().unwrap();
+        let only_nitro = requirements.contains(&not_xen);
+        let left_out = (requirements.iter())
+            .find(|it| it["key"] == "node.kubernetes.io/instance-type" && it["operator"] == "NotIn")
+            .map_or(&[][..], |it| it["values"].as_array().unwrap());
         for machine in machines.iter().filter(|machine| machine.is_nitro || !only_nitro) {
             let (pods, room) = (pods_in_pool(&assembly, "a", machine), mode.room(machine, 0));
-            // One interface of prefixes is less than Karpenter counts on a type with over 16.
-            let is_ample = mode.most.is_some() && room > 3 * RECOMMENDED[1];
-            assert!(pods <= room || is_ample, "{} under {mode:?}: {pods} of {room}", machine.name);
+            let launches = !left_out.contains(&json!(machine.name));
+            assert_eq!(pods <= room, launches, "{} under {mode:?}: {pods} of {room}", machine.name);
         }
     }
 }

@@ -70,3 +70,33 @@ fn an_older_lock_rolls_no_node() {
     assert_eq!(made.values("karpenter")["settings"].get("reservedENIs"), None);
     assert_eq!(limits(&both(nodes, PREFIXES, "", 1)), (Some(110), None));
 }
+
+#[test]
+fn one_interface_of_prefixes_keeps_an_open_pool_off_the_largest_types() {
+    let left_out = |pool: &str, most: u32, lock| {
+        let made = locked(
+            &format!(
+                "nodeGroups: {{a: {{}}}}\nkarpenter: {{version: 1.14.1}}\nnodePools: {{a: {pool}}}\n\
+                 addons: {{vpc-cni: {{configuration: {{env: {{{PREFIXES}, MAX_ENI: {most}}}}}}}}}"
+            ),
+            lock,
+        );
+        let nodes = &made.object("pool-a", "NodePool")["spec"]["template"]["spec"];
+        let mut all = nodes["requirements"].as_array().unwrap().iter();
+        let types = all.find(|it| {
+            it["key"] == "node.kubernetes.io/instance-type" && it["operator"] == "NotIn"
+        });
+        (types.map(|it| it["values"].as_array().unwrap().clone()), made.lock.clone())
+    };
+    let (types, mut lock) = left_out("{}", 1, lock_at(2));
+    let has = |name: &str| types.as_ref().unwrap().contains(&json!(name));
+    assert_eq!(["m8i.48xlarge", "m8i.24xlarge", "p5.48xlarge"].map(has), [true, false, false]);
+
+    // The lock's list holds, whatever the catalogue has since gained.
+    lock.selections.insert("nodePools.a.requirements".into(), vec!["c8i.96xlarge".into()]);
+    assert_eq!(left_out("{}", 1, lock).0, Some(vec![json!("c8i.96xlarge")]));
+
+    assert_eq!(left_out("{}", 2, lock_at(2)).0, None);
+    assert_eq!(left_out("{}", 1, lock_at(1)).0, None);
+    assert_eq!(left_out("{launchTemplate: {maxPods: 50}}", 1, lock_at(2)).0, None);
+}

@@ -8,7 +8,8 @@ pub(super) const RULE: Rule = rule! {
     ///
     /// The VPC CNI gives each pod an address of the node's interfaces. Pods past that number are
     /// placed on the node, and never start. Custom networking and security groups for pods each take
-    /// one interface away.
+    /// one interface away. This is also said of a pool that asks for a type with more than 16
+    /// interfaces, where `MAX_ENI` leaves pods one interface of prefixes.
     ///
     /// ```yaml
     /// nodeGroups:
@@ -34,8 +35,14 @@ pub(super) const RULE: Rule = rule! {
         "group.launchTemplate.maxPods: 30, group.instanceTypes: [m5.large]",
         "group.launchTemplate.kubelet.maxPods: 30, group.instanceTypes: [m5.large]",
         "group.launchTemplate.bottlerocket.kubernetes.max-pods: 30, group.instanceTypes: [m5.large]",
+        "pool.requirements: [{key: karpenter.k8s.aws/instance-size, operator: In, values: [96xlarge]}], \
+         addons.vpc-cni.configuration: {env: {ENABLE_PREFIX_DELEGATION: true, MAX_ENI: 1}}"
+            => "nodePools.a",
     ],
     passes: [
+        "pool.requirements: [{key: karpenter.k8s.aws/instance-cpu, operator: In, values: ['8']}], \
+         addons.vpc-cni.configuration: {env: {ENABLE_PREFIX_DELEGATION: true, MAX_ENI: 1}}",
+        "pool: {}, addons.vpc-cni.configuration: {env: {ENABLE_PREFIX_DELEGATION: true, MAX_ENI: 1}}",
         "addons.vpc-cni.configuration: {env: {ENABLE_POD_ENI: true}}, group: {}",
         "addons.vpc-cni.configuration: {env: {ENABLE_POD_ENI: true}}, group.launchTemplate.maxPods: 20, \
          lock.revision: 1",
@@ -55,6 +62,15 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
             "this leaves nodes fewer addresses than the pods that the lock's revision allows them",
             "run `eksmith lock --update`, which replaces the nodes; or set `maxPods`",
         );
+    }
+    for pool in &subject.plan.pools {
+        if let Some(name) = pool.overcounted_choice(addressing) {
+            found.add(
+                pool.path.clone(),
+                format!("Karpenter counts more pods on {name} than `MAX_ENI` leaves addresses for"),
+                "set `launchTemplate.maxPods`, name `instanceTypes`, or raise `MAX_ENI` by one",
+            );
+        }
     }
     let fix = if addressing.has_prefixes() {
         "lower it, or use larger types"
@@ -89,8 +105,5 @@ fn check(subject: &Subject<'_>, found: &mut Findings<'_>) {
 
 /// Whether the nodes run the CNI's daemon, and the user has not limited their pods.
 pub(super) fn is_unlimited(nodes: &Nodes<'_>) -> bool {
-    nodes.target != Target::Auto
-        && !nodes.family().is_windows()
-        && nodes.template.kubelet_config(None).0["maxPods"].is_null()
-        && nodes.template.bottlerocket.0["kubernetes"]["max-pods"].is_null()
+    nodes.target != Target::Auto && !nodes.family().is_windows() && !nodes.template.limits_pods()
 }

@@ -25,7 +25,13 @@ pub(super) const RULE: Rule = rule! {
     Error "pool-max-pods",
     check: check,
     example_fails_at: "nodePools.web",
+    fires: [
+        "pool: {}, addons.vpc-cni.configuration: \
+         {env: {MAX_ENI: 1, ENABLE_PREFIX_DELEGATION: true, ENABLE_POD_ENI: true}}",
+    ],
     passes: [
+        "pool: {}, addons.vpc-cni.configuration: \
+         {env: {MAX_ENI: 2, ENABLE_PREFIX_DELEGATION: true, ENABLE_POD_ENI: true}}",
         "addons.vpc-cni.configuration: {env: {MAX_ENI: 2}}, pool.launchTemplate.maxPods: 20",
         "addons.vpc-cni.configuration: {env: {MAX_ENI: 2}}, group: {}",
     ],
