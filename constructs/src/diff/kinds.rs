@@ -5,6 +5,7 @@ pub const ADDON: &str = "AWS::EKS::Addon";
 pub const AUTO_SCALING_GROUP: &str = "AWS::AutoScaling::AutoScalingGroup";
 pub const CAPABILITY: &str = "AWS::EKS::Capability";
 pub const CLUSTER: &str = "AWS::EKS::Cluster";
+pub const IDENTITY_PROVIDER: &str = "AWS::EKS::IdentityProviderConfig";
 pub const LAUNCH_TEMPLATE: &str = "AWS::EC2::LaunchTemplate";
 pub const LOG_GROUP: &str = "AWS::Logs::LogGroup";
 pub const LUSTRE: &str = "AWS::FSx::FileSystem";

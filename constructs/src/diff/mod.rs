@@ -5,6 +5,7 @@
 //! resource behind it is replaced. So replacements spread exactly as far as references do.
 
 mod access;
+mod addons;
 mod change;
 mod cluster;
 mod consent;
@@ -24,8 +25,10 @@ mod resources;
 mod schema;
 mod secrets;
 mod settings;
+mod sole;
 mod stores;
 mod succession;
+mod username;
 mod value;
 
 use std::cell::{OnceCell, RefCell};
@@ -42,6 +45,7 @@ use properties::Differ;
 pub(crate) use resolve::{Resource, Side};
 pub use secrets::masked;
 pub use succession::vacated_reservations;
+pub use username::usual_username;
 pub(crate) use value::{Reference, Value};
 
 use crate::base::Diagnostic;
@@ -128,6 +132,7 @@ impl<'a> Comparison<'a> {
         }
         self.suggest_renames(&mut changes);
         self.check_reservations(&changes);
+        self.check_sole(&changes);
         let refusals = only_refusals.unwrap_or(self.refusals.into_inner());
         Diff { changes, kept, refusals, ..Diff::default() }
     }

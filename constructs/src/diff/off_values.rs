@@ -6,7 +6,7 @@
 use serde_json::{Value as Json, json};
 
 use super::resolve::Resource;
-use super::{Change, Comparison, Effect, kinds};
+use super::{Change, Comparison, Effect, kinds, usual_username};
 use crate::base::Diagnostic;
 use crate::model::assembly::{Action, Assembly, StepRole};
 
@@ -71,7 +71,11 @@ fn off_values(kind: &str, wanted: &Json) -> Vec<(&'static str, &'static str, Jso
             all
         }
         kinds::ACCESS_ENTRY => {
-            vec![("", "AccessPolicies", json!([])), ("", "KubernetesGroups", json!([]))]
+            let mut all =
+                vec![("", "AccessPolicies", json!([])), ("", "KubernetesGroups", json!([]))];
+            let person = wanted["PrincipalArn"].as_str().filter(|_| wanted["Type"] == "STANDARD");
+            all.extend(person.map(|arn| ("", "Username", usual_username(arn).into())));
+            all
         }
         kinds::ADDON => {
             vec![
@@ -100,11 +104,16 @@ fn off_values(kind: &str, wanted: &Json) -> Vec<(&'static str, &'static str, Jso
             ("/Configuration/ArgoCd", "NetworkAccess", json!({"VpceIds": []})),
             ("/Configuration/ArgoCd", "RbacRoleMappings", json!([])),
         ],
-        kinds::MANAGED_GROUP => vec![
-            ("", "NodeRepairConfig", off()),
-            ("/WarmPoolConfig", "MaxGroupPreparedCapacity", json!(-1)),
-            ("/WarmPoolConfig", "ReuseOnScaleIn", json!(false)),
-        ],
+        kinds::MANAGED_GROUP => {
+            let mut all = vec![("", "NodeRepairConfig", off())];
+            if wanted["WarmPoolConfig"]["Enabled"] == true {
+                all.push(("/WarmPoolConfig", "MaxGroupPreparedCapacity", json!(-1)));
+                all.push(("/WarmPoolConfig", "ReuseOnScaleIn", json!(false)));
+            }
+            // With an image of its own, it is a new group that never had a pool.
+            all.extend(wanted["AmiType"].is_string().then(|| ("", "WarmPoolConfig", off())));
+            all
+        }
         kinds::POD_IDENTITY => vec![("", "DisableSessionTags", json!(false))],
         _ => Vec::new(),
     }
@@ -138,27 +147,42 @@ fn unlimited(cluster: &Json) -> Json {
 }
 
 impl<'a> Comparison<'a> {
-    /// Refuses the loss of a role that has no off value, as pods would go on asking for it.
+    /// Refuses the loss of a role or a policy that has no off value, as it would stay in force.
     pub(super) fn check_lost_role(&self, change: &Change, old: &Resource<'a>, new: &Resource<'a>) {
-        let (key, what, fix) = match new.kind {
+        let lasting: &[_] = match new.kind {
             // EKS takes the role away by itself when the add-on gets an association.
-            kinds::ADDON if new.properties.get("PodIdentityAssociations").items().is_empty() => (
-                "ServiceAccountRoleArn",
-                "its role by IRSA",
-                "keep the role, or remove the add-on in one deploy and add it in the next",
-            ),
-            kinds::POD_IDENTITY => (
-                "TargetRoleArn",
-                "its target role",
-                "keep it, or remove the service account in one deploy and add it in the next",
-            ),
+            kinds::ADDON if new.properties.get("PodIdentityAssociations").items().is_empty() => {
+                &[(
+                    "ServiceAccountRoleArn",
+                    "its role by IRSA",
+                    "keep the role, or remove the add-on in one deploy and add it in the next",
+                )]
+            }
+            kinds::POD_IDENTITY => &[
+                (
+                    "TargetRoleArn",
+                    "its target role",
+                    "keep it, or remove the service account in one deploy and add it in the next",
+                ),
+                (
+                    "Policy",
+                    "its session policy",
+                    "have it allow everything, or remove the service account in one deploy and \
+                     add it in the next",
+                ),
+            ],
             _ => return,
         };
-        let is_lost = !old.properties.get(key).is_absent() && new.properties.get(key).is_absent();
-        if is_lost && change.action != Effect::Replace && self.after.stack(&change.step).is_some() {
-            let path = self.after.assembly.steps[&change.step].path.clone();
-            let cause = format!("an update cannot take {what} from {}/{}", change.step, change.id);
-            self.refusals.borrow_mut().push(Diagnostic::error("role-stays", path, cause, fix));
+        if change.action == Effect::Replace || self.after.stack(&change.step).is_none() {
+            return;
+        }
+        for &(key, what, fix) in lasting {
+            if !old.properties.get(key).is_absent() && new.properties.get(key).is_absent() {
+                let Change { step, id, .. } = change;
+                let path = self.after.assembly.steps[step].path.clone();
+                let cause = format!("an update cannot take {what} from {step}/{id}");
+                self.refusals.borrow_mut().push(Diagnostic::error("role-stays", path, cause, fix));
+            }
         }
     }
 }

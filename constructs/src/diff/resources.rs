@@ -77,6 +77,7 @@ impl<'a> Comparison<'a> {
         }
         self.describe_nodes(&mut change);
         super::cluster::describe(&mut change, old, new);
+        super::addons::describe(&mut change, old, new);
         super::access::describe(&mut change, old, new);
         Some(change)
     }

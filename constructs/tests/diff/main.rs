@@ -13,6 +13,7 @@ mod nodes;
 mod renames;
 mod room;
 mod templates;
+mod updates;
 
 use eksmith_constructs::diff::Diff;
 

@@ -155,6 +155,36 @@ fn a_deploy_clears_spot_settings_and_an_entrys_grants() {
 }
 
 #[test]
+fn an_entry_goes_back_to_the_username_that_eks_derives() {
+    for (principal, derived) in [
+        ("role/teams/dev", "arn:aws:sts::111122223333:assumed-role/dev/{{SessionName}}"),
+        ("user/ann", "arn:aws:iam::111122223333:user/ann"),
+    ] {
+        let entry = format!("principal: 'arn:aws:iam::111122223333:{principal}', groups: [dev]");
+        let config = |more: &str| format!("{GROUP}\naccess: [{{{entry}, {more}}}]");
+        let username = |before: &str| {
+            let made = deployed_over(&config(before), &config(""));
+            made.all("access", "AWS::EKS::AccessEntry")[0].get("Username").cloned()
+        };
+        assert_eq!((username("username: builder"), username("")), (Some(json!(derived)), None));
+    }
+}
+
+#[test]
+fn a_warm_pool_is_turned_off_in_a_group_that_outlives_it() {
+    let config = |template: &str, pool: &str| {
+        format!("nodeGroups: {{a: {{launchTemplate: {template}, {pool}}}, linux: {{}}}}")
+    };
+    let pool_after = |template: &str| {
+        let before = config(template, "warmPool: {maxPrepared: 2}");
+        let made = deployed_over(&before, &config(template, ""));
+        made.properties("nodes-a", "Group").get("WarmPoolConfig").cloned()
+    };
+    assert_eq!(pool_after("{image: {family: windows2022}}"), Some(json!({"Enabled": false})));
+    assert_eq!(pool_after("{image: {family: al2023}}"), None);
+}
+
+#[test]
 fn a_raw_resource_is_deployed_as_written() {
     let addon = |more: &str| {
         let properties = format!("{{ClusterName: demo, AddonName: adot, {more}}}");
@@ -180,4 +210,8 @@ fn a_role_that_has_no_off_value_cannot_be_taken_away() {
     assert_eq!(refusals(chained, "serviceAccounts: {web/app: {}}"), ["role-stays"]);
     assert_eq!(refusals(chained, &chained.replace("role/a", "role/b")), [""; 0]);
     assert_eq!(refusals(chained, ""), [""; 0]);
+    let limited = "serviceAccounts: {web/app: \
+                   {sessionPolicy: [{Effect: Allow, Action: 's3:Get*', Resource: '*'}]}}";
+    assert_eq!(refusals(limited, "serviceAccounts: {web/app: {}}"), ["role-stays"]);
+    assert_eq!(refusals(limited, &limited.replace("s3:Get*", "*")), [""; 0]);
 }

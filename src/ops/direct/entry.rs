@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use aws_sdk_eks::types::AccessScope;
+use eksmith_constructs::diff::usual_username;
 
 use super::create;
 use crate::clients::aws::During;
@@ -118,18 +119,6 @@ impl AccessEntry {
         let is_admin = |policy: &Policy| policy.policy_arn.ends_with(ADMIN_POLICY);
         self.access_policies.retain(|policy| !is_admin(policy));
         self.access_policies.extend(wanted.access_policies.iter().filter(|p| is_admin(p)).cloned());
-    }
-}
-
-/// The name that EKS gives an entry that asks for none. An update cannot ask for none.
-fn usual_username(principal: &str) -> String {
-    match principal.split_once(":role/") {
-        Some((account, path)) => {
-            let (account, role) =
-                (account.replace(":iam:", ":sts:"), path.rsplit('/').next().unwrap_or(path));
-            format!("{account}:assumed-role/{role}/{{{{SessionName}}}}")
-        }
-        None => principal.to_owned(),
     }
 }
 

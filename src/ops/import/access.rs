@@ -1,7 +1,7 @@
 //! Access entries, OpenID Connect providers and Pod Identity associations.
 
 use eksmith_constructs::Path;
-use eksmith_constructs::diff::principal;
+use eksmith_constructs::diff::{principal, usual_username};
 use serde_json::{Value as Json, json};
 
 use super::draft::Draft;
@@ -136,11 +136,4 @@ fn policy(policy: &Json) -> Settings {
     it.set("name", arn.split_once(":aws:cluster-access-policy/").map_or(arn, |(_, name)| name));
     it.set("namespaces", &policy["AccessScope"]["Namespaces"]);
     it
-}
-
-/// The name that EKS derives for a principal.
-fn usual_username(arn: &str) -> String {
-    let Some((account, role)) = arn.split_once(":role/") else { return arn.to_owned() };
-    let (account, role) = (account.replace(":iam:", ":sts:"), role.rsplit('/').next());
-    format!("{account}:assumed-role/{}/{{{{SessionName}}}}", role.unwrap_or_default())
 }

@@ -15,6 +15,7 @@ mod local_group_removal;
 mod lookup;
 mod needs_consent;
 mod no_room;
+mod only_one;
 mod pod_range_overlap;
 mod replacement_in_use;
 mod reservation_full;
@@ -50,6 +51,7 @@ pub(super) const TOPIC: Topic = Topic {
         type_change::RULE,
         launch_template_switch::RULE,
         fixed_name_replacement::RULE,
+        only_one::RULE,
         replacement_in_use::RULE,
         reservation_full::RULE,
         role_stays::RULE,

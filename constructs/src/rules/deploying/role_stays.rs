@@ -1,10 +1,10 @@
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = rule! {
-    /// An add-on would lose its role by IRSA, or a service account its `targetRoleArn`.
+    /// An add-on would lose its role by IRSA, or a service account its `targetRoleArn` or `sessionPolicy`.
     ///
-    /// A template has no value that turns either off, so pods would go on asking for a role that they
-    /// may no longer have. Remove the add-on or the account, deploy, and add it again. An add-on that
-    /// takes a Pod Identity association may also change to `identity: podIdentity`.
+    /// A template has no value that turns these off, so they would stay in force for its pods. Remove
+    /// the add-on or the account, deploy, and add it again. An add-on that takes a Pod Identity
+    /// association may also change to `identity: podIdentity`.
     Fatal "role-stays",
 };
