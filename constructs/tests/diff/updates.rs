@@ -39,6 +39,14 @@ fn a_raw_association_or_addon_does_not_become_a_key_in_one_deploy() {
 }
 
 #[test]
+fn an_addon_does_not_take_over_a_service_accounts_association() {
+    let addon = "addons: {vpc-cni: {role: {}}}";
+    section("serviceAccounts: {kube-system/aws-node: {create: false}}", addon)
+        .refuses(&["only-one"]);
+    section("serviceAccounts: {kube-system/other: {}}", addon).refuses(&[]);
+}
+
+#[test]
 fn a_plan_tells_of_a_skipped_version_of_the_cni() {
     let moved = |name: &str, from: u32, to: u32| {
         let at = |minor| format!("addons: {{{name}: {{version: v1.{minor}.0-eksbuild.1}}}}");
