@@ -35,7 +35,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
-        "--serve", action="store_true", help="print the environment, and serve until stdin closes"
+        "--serve",
+        action="store_true",
+        help="print the environment, and serve until stdin closes; a newline starts a new sandbox",
     )
     mode.add_argument("--shell", action="store_true", help="open a shell inside the sandbox")
     mode.add_argument(

@@ -1,4 +1,4 @@
-"""Starts the sandbox and runs a command in it. With no command, serves until stdin closes.
+"""Starts the sandbox and runs a command in it. With no command, serves one after another.
 
 `run.py` starts this file, with the tools on PATH.
 """
@@ -6,14 +6,20 @@
 import gc
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from emulator import control, services, turns  # noqa: F401
+from emulator.kubernetes.api_server import ApiServer
+from emulator.kubernetes.spare import Spare
 from emulator.processes import ProcessGroup
 from emulator.state import Cloud
 from emulator.wire.gateway import Gateway
@@ -22,6 +28,7 @@ from emulator.wire.http import LOOPBACK, Server
 SHIMS = Path(__file__).resolve().with_name("bin")
 # Inherited settings that could lead a tool to a real account or cluster.
 FOREIGN_PREFIXES = ("AWS_", "HELM_", "KUBE")
+WANTS_ANOTHER = 75
 
 
 def start(cloud: Cloud) -> dict[str, str]:
@@ -69,29 +76,52 @@ def run(command: list[str], environment: dict[str, str]) -> int:
     return status if status >= 0 else 128 - status
 
 
-def serve(environment: dict[str, str]) -> int:
+def serve(lifeline: int, environment: dict[str, str]) -> int:
+    """Serves until stdin has a byte or closes, or `lifeline` closes."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
-    print(json.dumps({"env": environment}), flush=True)
-    sys.stdin.buffer.read()
-    return 0
+    # Whoever asked for another sandbox may have ended since, and then stdin is closed too.
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), f"{json.dumps({'env': environment})}\n".encode())
+    readable, _, _ = select.select([sys.stdin.fileno(), lifeline], [], [])
+    return WANTS_ANOTHER if os.read(readable[0], 1) else 0
 
 
-def main(command: list[str]) -> int:
-    # Service models and recordings are large and hold no cycles, so collections find little.
-    gc.set_threshold(100_000)
+def in_a_sandbox(work: Callable[[dict[str, str]], int], lent: ApiServer | None = None) -> int:
     scratch = ProcessGroup(Path(tempfile.mkdtemp(prefix="eksmith-sandbox-")))
-    cloud = Cloud(scratch.folder)
+    cloud = Cloud(scratch.folder, {lent.service_cidr: lent} if lent else {})
     try:
-        environment = start(cloud)
-        return run(command, environment) if command else serve(environment)
+        return work(start(cloud))
     finally:
         stop(cloud)
         scratch.close()
 
 
-if __name__ == "__main__":
-    status = main(sys.argv[1:])
+def serve_in_series() -> int:
+    """Each sandbox is a process of its own, so all that the next one shares is an API server."""
+    spare = Spare()
+    lent = None
+    lifeline, own_end = os.pipe()
+    while True:
+        if (child := os.fork()) == 0:
+            os.close(own_end)
+            end(in_a_sandbox(partial(serve, lifeline), lent))
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        with turns.turn():
+            if status != WANTS_ANOTHER:
+                spare.stop()
+                return status
+            lent = spare.fresh()
+
+
+def end(status: int) -> NoReturn:
     # Taking the interpreter apart would be most of the time that stopping takes.
     sys.stdout.flush()
     os._exit(status)
+
+
+if __name__ == "__main__":
+    # Service models and recordings are large and hold no cycles, so collections find little.
+    gc.set_threshold(100_000)
+    command = sys.argv[1:]
+    end(in_a_sandbox(partial(run, command)) if command else serve_in_series())

@@ -98,6 +98,10 @@ impl Project {
     pub fn eksmith(&self, args: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_eksmith"));
         command.args(args);
+        // No public authority signs anything in the sandbox, and loading them all is slow.
+        if self.env.contains_key("EKSMITH_SANDBOX") {
+            command.env("SSL_CERT_FILE", "/dev/null").env_remove("SSL_CERT_DIR");
+        }
         command
     }
 

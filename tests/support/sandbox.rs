@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{Project, isolated, repository};
 
+/// Servers whose last sandbox has ended. Each starts its next one far sooner than a new server would,
+/// and they stop with this process.
+static IDLE: Mutex<Vec<Child>> = Mutex::new(Vec::new());
+
 /// A running sandbox, which stops when dropped.
 pub struct Sandbox {
-    process: Child,
+    server: Option<Child>,
     /// The variables that point AWS clients at it, and put its tools on the path.
     pub env: BTreeMap<String, String>,
 }
@@ -24,19 +29,20 @@ impl Sandbox {
             env: BTreeMap<String, String>,
         }
 
-        let process = isolated("python3")
-            .arg(repository("tests/sandbox/run.py"))
-            .arg("--serve")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("the sandbox needs python3");
-        let mut sandbox = Self { process, env: BTreeMap::new() };
+        let idle = IDLE.lock().unwrap().pop();
+        let mut server = idle.unwrap_or_else(|| {
+            isolated("python3")
+                .arg(repository("tests/sandbox/run.py"))
+                .arg("--serve")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("the sandbox needs python3")
+        });
         let mut line = String::new();
-        BufReader::new(sandbox.process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        let greeting: Greeting = serde_json::from_str(&line).expect("the sandbox did not start");
-        sandbox.env = greeting.env;
-        sandbox
+        BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let Greeting { env } = serde_json::from_str(&line).expect("the sandbox did not start");
+        Self { server: Some(server), env }
     }
 
     /// A project with `config` as its `eksmith.yaml`, whose commands reach this sandbox.
@@ -93,7 +99,12 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        drop(self.process.stdin.take());
-        self.process.wait().ok();
+        let Some(mut server) = self.server.take() else { return };
+        // What a failed test left running might still write to the cluster.
+        if !std::thread::panicking() && writeln!(server.stdin.as_mut().unwrap()).is_ok() {
+            IDLE.lock().unwrap().push(server);
+        } else {
+            server.wait().ok();
+        }
     }
 }

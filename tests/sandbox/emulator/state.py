@@ -11,6 +11,7 @@ from emulator.eks.model import Cluster
 from emulator.errors import AwsError
 from emulator.faults import Faults, ResourceFailure
 from emulator.identity import ACCOUNT, DEFAULT_ROLE, Credentials
+from emulator.kubernetes.api_server import ApiServer
 from emulator.timing import Timing
 
 REGION_NAME = re.compile(r"[a-z]{2,4}(-[a-z]+)+-\d+")
@@ -47,6 +48,8 @@ class Shortage:
 @dataclass
 class Cloud:
     folder: Path
+    # Running API servers, by service range, that a new cluster may take.
+    spare_servers: dict[str, ApiServer] = field(default_factory=dict)
     iam: Iam = field(default_factory=Iam)
     regions: dict[str, "Region"] = field(default_factory=dict)
     credentials: list[Credentials] = field(default_factory=lambda: [Credentials(DEFAULT_ROLE)])

@@ -70,9 +70,10 @@ def create_cluster(region: Region, request: Json) -> Json:
         record["id"] = str(uuid.uuid4())
 
     key = secrets.token_hex(16).upper()
-    cluster = Cluster(
-        record, ControlPlane(region.cloud.folder / key), caller().on_prerelease_endpoint
-    )
+    service_cidr = services.get("serviceIpv6Cidr") or services["serviceIpv4Cidr"]
+    lent = region.cloud.spare_servers.pop(service_cidr, None)
+    plane = ControlPlane(region.cloud.folder / key, service_cidr, lent)
+    cluster = Cluster(record, plane, caller().on_prerelease_endpoint)
     region.clusters[key] = cluster
     _create_security_group(region, cluster)
     _place_interfaces(region, cluster)
@@ -123,8 +124,6 @@ def _start(region: Region, cluster: Cluster, key: str) -> None:
 
     try:
         cluster.plane.start(
-            cluster.service_cidr,
-            issuer,
             partial(webhooks.respond, region, cluster),
             Network(is_reachable, lambda: region.cloud.faults.cuts_kubernetes()),
         )

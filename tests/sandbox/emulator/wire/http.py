@@ -52,15 +52,21 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(
-        self, respond: Callable[[Request], Response | None], tls: ssl.SSLContext | None = None
+        self,
+        respond: Callable[[Request], Response | None],
+        tls: ssl.SSLContext | None = None,
+        listener: socket.socket | None = None,
     ) -> None:
-        super().__init__((LOOPBACK, 0), _Handler)
+        super().__init__((LOOPBACK, 0), _Handler, bind_and_activate=listener is None)
+        if listener:
+            self.socket.close()
+            self.socket = listener.dup()
         self.respond = respond
         if tls:
             self.socket = tls.wrap_socket(
                 self.socket, server_side=True, do_handshake_on_connect=False
             )
-        self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.socket.getsockname()[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def stop(self) -> None:

@@ -1,0 +1,58 @@
+"""An API server that serves one sandbox after another, as starting one costs more than most tests.
+
+Between two sandboxes, its etcd is put back as it was when the server was new.
+"""
+
+import tempfile
+from pathlib import Path
+
+from emulator import turns
+from emulator.kubernetes.api_server import START_SECONDS, ApiServer
+
+# What EKS chooses beside the usual VPC.
+SERVICE_CIDR = "172.20.0.0/16"
+# A server may be ready before it has written these.
+WRITTEN_LAST = {
+    "configmaps/kube-system/kube-apiserver-legacy-service-account-token-tracking",
+    "ranges/servicenodeports",
+    "services/specs/default/kubernetes",
+    *(f"namespaces/{name}" for name in ("default", "kube-node-lease", "kube-public")),
+}
+# These change what a server serves, which it would take a while to forget.
+EXTENSIONS = ("apiextensions.k8s.io/", "apiregistration.k8s.io/")
+
+
+class Spare:
+    def __init__(self) -> None:
+        self._server: ApiServer | None = None
+        self._as_new: dict[str, str] = {}
+
+    def fresh(self) -> ApiServer:
+        """A server with no trace of what it held."""
+        if self._server and self._reset(self._server):
+            return self._server
+        self.stop()
+        folder = Path(tempfile.mkdtemp(prefix="eksmith-sandbox-"))
+        self._server = server = ApiServer(folder, SERVICE_CIDR)
+        server.start()
+        if not turns.wait_until(
+            lambda: WRITTEN_LAST.issubset(server.store.read() or {}), START_SECONDS
+        ):
+            raise TimeoutError(f"The API server has not written all of {sorted(WRITTEN_LAST)}.")
+        self._as_new = server.store.read() or {}
+        return server
+
+    def stop(self) -> None:
+        if self._server:
+            self._server.stop()
+
+    def _reset(self, server: ApiServer) -> bool:
+        held = server.store.read()
+        if held is None:
+            return False
+        added = held.keys() - self._as_new.keys()
+        if any(key.startswith(EXTENSIONS) for key in added):
+            return False
+        changed = {key: value for key, value in self._as_new.items() if held.get(key) != value}
+        server.store.write(changed, added)
+        return server.store.read() == self._as_new
