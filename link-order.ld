@@ -9,6 +9,7 @@ SECTIONS { .text.synthesis : {
   .text._RNvCsfLfy6EI15iL_7___rustc14___rust_dealloc*
   .text._RNvCsfLfy6EI15iL_7___rustc14___rust_realloc*
   .text._RNvCsfLfy6EI15iL_7___rustc35___rust_no_alloc_shim_is_unstable_v2*
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXs0_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
@@ -21,6 +22,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
   .text._ZN118_$LT$clap_builder..parser..matches..arg_matches..Values$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
   .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$6insert17h*
   .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into17h*
   .text._ZN12clap_builder6parser5error12MatchesError6unwrap17h*
@@ -30,6 +32,8 @@ SECTIONS { .text.synthesis : {
   .text._ZN12clap_builder7builder3arg3Arg11value_names17h*
   .text._ZN12clap_builder7builder3arg3Arg12value_parser17h*
   .text._ZN12clap_builder7builder3ext10Extensions3set17h*
+  .text._ZN12clap_builder7builder7command7Command20try_get_matches_from17h*
+  .text._ZN12clap_builder7builder7command7Command3new17h*
   .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
   .text._ZN13granit_parser11char_traits18find_non_printable17h*
   .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
@@ -38,6 +42,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
+  .text._ZN4core3ptr102drop_in_place$LT$core..option..Option$LT$eksmith_constructs..model..lock..cluster..ClusterFact$GT$$GT$17h*
   .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr52drop_in_place$LT$clap_builder..builder..arg..Arg$GT$17h*
   .text._ZN4core3ptr55drop_in_place$LT$eksmith..cli..several..SourcesArgs$GT$17h*
@@ -49,6 +54,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr72drop_in_place$LT$eksmith_constructs..model..lock..question..Question$GT$17h*
   .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h*
+  .text._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$eksmith_constructs..model..assembly..Attachment$GT$$GT$17h*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
   .text._ZN65_$LT$serde_json..value..Value$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -59,8 +65,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN74_$LT$eksmith..cli..Cli$u20$as$u20$clap_builder..derive..CommandFactory$GT$7command17h*
   .text._ZN7eksmith3cli3run17h*
   .text._ZN7eksmith3cli4args10SourceArgs6source17h*
-  .text._ZN7eksmith3cli5parse17h*
-  .text._ZN7eksmith3cli5synth3run17h*
   .text._ZN7eksmith3cli5synth5synth17h*
   .text._ZN7eksmith3cli7several11SourcesArgs7sources17h*
   .text._ZN7eksmith4main17h*
@@ -72,10 +76,12 @@ SECTIONS { .text.synthesis : {
   .text._ZN7eksmith6source6beside17h*
   .text._ZN81_$LT$eksmith..cli..several..SourcesArgs$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
   .text._ZN83_$LT$granit_parser..input..str..StrInput$u20$as$u20$granit_parser..input..Input$GT$11slice_bytes17h*
+  .text._ZN84_$LT$eksmith_constructs..model..assembly..Identity$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN86_$LT$eksmith_constructs..model..lock..prices..Prices$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN86_$LT$eksmith_constructs..model..lock..question..Question$u20$as$u20$core..cmp..Ord$GT$3cmp17h*
   .text._ZN88_$LT$eksmith_constructs..model..assembly..nodes..Group$u20$as$u20$core..clone..Clone$GT$5clone17h*
+  .text._ZN90_$LT$eksmith_constructs..model..assembly..role..StepRole$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN90_$LT$eksmith_constructs..model..lock..question..Question$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN91_$LT$eksmith..cli..several..SourcesArgs$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
   .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
@@ -119,6 +125,7 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
 )
 */libaws_config-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
@@ -153,6 +160,7 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
 )
 */libaws_smithy_http_client-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
@@ -320,22 +328,46 @@ SECTIONS { .text.synthesis : {
   .text.unlikely._ZN11core_detect5cache21detect_and_initialize17h*
 )
 */libeksmith-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
-  .text._ZN137_$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$K$C$V$C$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$24serialize_struct_variant17h*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$25serialize_newtype_variant17h*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+  .text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
+  .text._ZN10serde_json3ser18format_escaped_str17h*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
+  .text._ZN18eksmith_constructs5model4lock8question1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..lock..question..Question$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..Assembly$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..Identity$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly4role1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..role..StepRole$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly4step1_104_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..Step$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly4step1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..Action$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly4step1_111_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..ChartSource$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly5files11pretty_json17h*
+  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$9each_file17h*
+  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$9each_file28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN18eksmith_constructs5model8assembly5nodes1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Group$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly5nodes1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Rollout$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly5nodes1_113_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..WaitForNodes$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly6wiring1_107_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..wiring..Input$GT$9serialize17h*
+  .text._ZN3std6thread6scoped5scope17h*
+  .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
   .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$27bulk_build_from_sorted_iter17h*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
-  .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing17h*
-  .text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
+  .text._ZN7eksmith7project6folder3add17h*
   .text._ZN7eksmith7project6folder5names17h*
   .text._ZN7eksmith7project6folder5write17h*
   .text._ZN7eksmith7project6parent17h*
   .text._ZN7eksmith7project9lock_file4read17h*
+  .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
   .text._ZN8tempfile4util13create_helper17h*
+  .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
+  .text._ZN98_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStructVariant$GT$3end17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
 )
 */libeksmith_constructs-*.rlib:*(
   .text._RNvMsB_NtCsgEmfK2I1SDS_4core3numm16from_ascii_radix*
@@ -346,8 +378,6 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
   .text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in*
   .text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher4next*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$24serialize_struct_variant17h*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$25serialize_newtype_variant17h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
   .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
@@ -366,14 +396,12 @@ SECTIONS { .text.synthesis : {
   .text._ZN10serde_core3ser5impls62_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$$RF$T$GT$9serialize17h*
   .text._ZN10serde_core3ser5impls72_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$$LP$T0$C$T1$RP$$GT$9serialize17h*
   .text._ZN10serde_core3ser5impls81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9serialize17h*
-  .text._ZN10serde_json3ser18format_escaped_str17h*
   .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$16deserialize_enum17h*
   .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize17h*
   .text._ZN10serde_json5value4from106_$LT$impl$u20$core..convert..From$LT$alloc..vec..Vec$LT$T$GT$$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
   .text._ZN10serde_json5value4from117_$LT$impl$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$u20$for$u20$serde_json..value..Value$GT$9from_iter17h*
   .text._ZN10serde_json5value8to_value17h*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
-  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
@@ -381,7 +409,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN120_$LT$alloc..collections..btree..set..BTreeSet$LT$T$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$T$GT$$GT$9from_iter17h*
   .text._ZN123_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
   .text._ZN135_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..convert..From$LT$$u5b$$LP$K$C$V$RP$$u3b$$u20$N$u5d$$GT$$GT$4from17h*
-  .text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
   .text._ZN138_$LT$eksmith_constructs..link..outputs..Wire$u20$as$u20$core..convert..From$LT$eksmith_constructs..model..assembly..wiring..Output$GT$$GT$4from17h*
   .text._ZN13granit_parser11char_traits18find_non_printable17h*
   .text._ZN13granit_parser6parser15Parser$LT$T$GT$10parse_node17h*
@@ -475,6 +502,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs4spec5chart5Chart3new17h*
   .text._ZN18eksmith_constructs4spec5chart5Chart6values17h*
   .text._ZN18eksmith_constructs4spec5chart5Chart7version17h*
+  .text._ZN18eksmith_constructs4spec5chart5Chart8mirrored17h*
   .text._ZN18eksmith_constructs4spec5chart5Chart9namespace17h*
   .text._ZN18eksmith_constructs4spec5image4Arch9from_word17h*
   .text._ZN18eksmith_constructs4spec5image5Image7release17h*
@@ -499,6 +527,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model3cfn6handle15Handle$LT$R$GT$2at17h*
   .text._ZN18eksmith_constructs5model3cfn8function5local17h*
   .text._ZN18eksmith_constructs5model3cfn8function8if_given17h*
+  .text._ZN18eksmith_constructs5model4lock4Lock12does_without17h*
   .text._ZN18eksmith_constructs5model4lock4Lock6key_of17h*
   .text._ZN18eksmith_constructs5model4lock9chart_key17h*
   .text._ZN18eksmith_constructs5model5value4data11join_pieces17h*
@@ -515,10 +544,8 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model6marker11is_deferred17h*
   .text._ZN18eksmith_constructs5model6schema6format8quantity17h*
   .text._ZN18eksmith_constructs5model8assembly4role10Capability8of_addon17h*
-  .text._ZN18eksmith_constructs5model8assembly4step1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..Action$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5files12stays_inside17h*
-  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$5files17h*
-  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$5files28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN18eksmith_constructs5model8assembly5files8files_of17h*
   .text._ZN18eksmith_constructs5model8assembly5graph5stuck17h*
   .text._ZN18eksmith_constructs5model9catalogue13instance_type17h*
   .text._ZN18eksmith_constructs5model9catalogue5table5Table3get17h*
@@ -543,6 +570,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5rules5pools18requirement_values5check17h*
   .text._ZN18eksmith_constructs5rules5pools19karpenter_placement5check17h*
   .text._ZN18eksmith_constructs5rules5pools20requirement_conflict5check17h*
+  .text._ZN18eksmith_constructs5rules5pools8open_efa5check17h*
   .text._ZN18eksmith_constructs5rules6access11deploy_role5check17h*
   .text._ZN18eksmith_constructs5rules6access11node_preset5check17h*
   .text._ZN18eksmith_constructs5rules6access11shared_role5check17h*
@@ -605,6 +633,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5rules6images9image_gpu5check17h*
   .text._ZN18eksmith_constructs5rules6output11policy_size5check17h*
   .text._ZN18eksmith_constructs5rules6output12policy_count5check17h*
+  .text._ZN18eksmith_constructs5rules6output13regional_type5check17h*
   .text._ZN18eksmith_constructs5rules6output13template_size12longest_size17h*
   .text._ZN18eksmith_constructs5rules6output13template_size5check17h*
   .text._ZN18eksmith_constructs5rules6output14user_data_size5check17h*
@@ -654,6 +683,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5rules7secrets5signs16names_a_password17h*
   .text._ZN18eksmith_constructs5rules7secrets5signs5leaks17h*
   .text._ZN18eksmith_constructs5rules7secrets5signs6search17h*
+  .text._ZN18eksmith_constructs5rules7storage12lost_targets5check17h*
   .text._ZN18eksmith_constructs5rules7subject5Nodes11types_where17h*
   .text._ZN18eksmith_constructs5rules7subject5Nodes7setting17h*
   .text._ZN18eksmith_constructs5rules7subject7Subject17karpenter_release17h*
@@ -761,6 +791,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render10node_group122_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..node_group..NodeGroup$GT$4path17h*
   .text._ZN18eksmith_constructs6render10node_group122_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..node_group..NodeGroup$GT$5build17h*
   .text._ZN18eksmith_constructs6render10node_group12self_managed3add17h*
+  .text._ZN18eksmith_constructs6render10node_group5plain5table17h*
   .text._ZN18eksmith_constructs6render10node_group5stack5block17h*
   .text._ZN18eksmith_constructs6render10node_group65_$LT$impl$u20$eksmith_constructs..spec..node_group..NodeGroup$GT$6export17h*
   .text._ZN18eksmith_constructs6render10node_group7managed3add17h*
@@ -820,6 +851,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render7network6egress5build17h*
   .text._ZN18eksmith_constructs6render8manifest12listed_needs17h*
   .text._ZN18eksmith_constructs6render8manifest6action17h*
+  .text._ZN18eksmith_constructs6render9karpenter10huge_pages8reserved17h*
   .text._ZN18eksmith_constructs6render9karpenter10huge_pages9mebibytes17h*
   .text._ZN18eksmith_constructs6render9karpenter121_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..karpenter..Karpenter$GT$5build17h*
   .text._ZN18eksmith_constructs6render9karpenter12interruption3add17h*
@@ -829,6 +861,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render9node_pool120_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..node_pool..NodePool$GT$4path17h*
   .text._ZN18eksmith_constructs6render9node_pool120_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..node_pool..NodePool$GT$5build17h*
   .text._ZN18eksmith_constructs6render9node_pool15karpenter_class6object17h*
+  .text._ZN18eksmith_constructs6render9node_pool4keys11build_stack17h*
   .text._ZN18eksmith_constructs6render9node_pool5stack5build17h*
   .text._ZN18eksmith_constructs6render9node_pool63_$LT$impl$u20$eksmith_constructs..spec..node_pool..NodePool$GT$9add_steps17h*
   .text._ZN18eksmith_constructs6render9node_pool7objects10interfaces17h*
@@ -840,6 +873,8 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render9user_data75_$LT$impl$u20$eksmith_constructs..spec..launch_template..LaunchTemplate$GT$14kubelet_config17h*
   .text._ZN18eksmith_constructs7resolve10off_values59_$LT$impl$u20$eksmith_constructs..resolve..facts..Facts$GT$6or_off17h*
   .text._ZN18eksmith_constructs7resolve10off_values59_$LT$impl$u20$eksmith_constructs..resolve..facts..Facts$GT$8ever_set17h*
+  .text._ZN18eksmith_constructs7resolve11overcounted61_$LT$impl$u20$eksmith_constructs..resolve..pool..PoolPlan$GT$13may_overcount17h*
+  .text._ZN18eksmith_constructs7resolve11overcounted61_$LT$impl$u20$eksmith_constructs..resolve..pool..PoolPlan$GT$18overcounted_choice17h*
   .text._ZN18eksmith_constructs7resolve3efa6layout17h*
   .text._ZN18eksmith_constructs7resolve4edge10local_part17h*
   .text._ZN18eksmith_constructs7resolve4edge67_$LT$impl$u20$eksmith_constructs..resolve..network..NetworkPlan$GT$11pod_subnets17h*
@@ -855,7 +890,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs7resolve5disks58_$LT$impl$u20$eksmith_constructs..spec..volume..Volume$GT$4disk17h*
   .text._ZN18eksmith_constructs7resolve5disks75_$LT$impl$u20$eksmith_constructs..spec..launch_template..LaunchTemplate$GT$5disks17h*
   .text._ZN18eksmith_constructs7resolve5facts4keep17h*
-  .text._ZN18eksmith_constructs7resolve5facts5Facts12does_without17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts18peek_instance_type17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts3new17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts4note17h*
@@ -886,6 +920,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs7resolve8features75_$LT$impl$u20$eksmith_constructs..spec..launch_template..LaunchTemplate$GT$8features17h*
   .text._ZN18eksmith_constructs7resolve9pod_limit10Addressing3new17h*
   .text._ZN18eksmith_constructs7resolve9pod_limit61_$LT$impl$u20$eksmith_constructs..resolve..pool..PoolPlan$GT$16default_max_pods17h*
+  .text._ZN18eksmith_constructs7resolve9pod_limit65_$LT$impl$u20$eksmith_constructs..resolve..launch..LaunchPlan$GT$13pod_addresses17h*
   .text._ZN18eksmith_constructs7resolve9pod_limit65_$LT$impl$u20$eksmith_constructs..resolve..launch..LaunchPlan$GT$16default_max_pods17h*
   .text._ZN18eksmith_constructs8platform7storage117_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..storage..Storage$GT$4path17h*
   .text._ZN18eksmith_constructs8platform7storage117_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..storage..Storage$GT$5build17h*
@@ -924,6 +959,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$serde_json..value..Value$RP$$GT$$GT$17h*
   .text._ZN4core3ptr116drop_in_place$LT$core..array..iter..IntoIter$LT$eksmith_constructs..spec..requirement..Requirement$C$5_usize$GT$$GT$17h*
   .text._ZN4core3ptr117drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
+  .text._ZN4core3ptr119drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..render..node_group..plain..PlainSetting$GT$$GT$17h*
   .text._ZN4core3ptr120drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$GT$$GT$17h*
   .text._ZN4core3ptr120drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..cfn..stack..Stack$RP$$GT$$GT$17h*
   .text._ZN4core3ptr127drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..wiring..Output$RP$$GT$$GT$17h*
@@ -984,7 +1020,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr230drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..string..String$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..string..String$RP$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr235drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$$RF$str$C$$RF$eksmith_constructs..base..settings..switch..Switch$LT$eksmith_constructs..spec..device_plugins..DevicePlugin$GT$$C$eksmith_constructs..spec..chart..Chart$RP$$GT$$GT$17h*
   .text._ZN4core3ptr236drop_in_place$LT$core..iter..adapters..chain..Chain$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..rules..documents..Document$GT$$C$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..rules..documents..Document$GT$$GT$$GT$17h*
-  .text._ZN4core3ptr238drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..vec..Vec$LT$u8$GT$$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$u8$GT$$RP$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr262drop_in_place$LT$alloc..collections..btree..append..MergeIter$LT$alloc..string..String$C$alloc..collections..btree..set_val..SetValZST$C$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$alloc..collections..btree..set_val..SetValZST$GT$$GT$$GT$17h*
   .text._ZN4core3ptr282drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$C$core..array..iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$C$1_usize$GT$$GT$$GT$17h*
   .text._ZN4core3ptr284drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..link..refusal..Refusal$GT$$C$alloc..vec..Vec$LT$eksmith_constructs..base..diagnostic..Diagnostic$GT$$C$eksmith_constructs..link..link..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
@@ -1041,7 +1076,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr68drop_in_place$LT$eksmith_constructs..spec..node_group..NodeGroup$GT$17h*
   .text._ZN4core3ptr69drop_in_place$LT$eksmith_constructs..model..assembly..StackRecord$GT$17h*
   .text._ZN4core3ptr69drop_in_place$LT$eksmith_constructs..model..cfn..eks..AccessEntry$GT$17h*
-  .text._ZN4core3ptr707drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..filter..Filter$LT$core..iter..adapters..enumerate..Enumerate$LT$alloc..collections..btree..map..Iter$LT$alloc..string..String$C$eksmith_constructs..model..assembly..step..Step$GT$$GT$$C$eksmith_constructs..model..assembly..files..$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$..files..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..vec..Vec$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$u8$GT$$RP$$GT$$C$eksmith_constructs..model..assembly..files..$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$..files..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
   .text._ZN4core3ptr70drop_in_place$LT$eksmith_constructs..model..assembly..nodes..Group$GT$17h*
   .text._ZN4core3ptr70drop_in_place$LT$eksmith_constructs..resolve..network..NetworkPlan$GT$17h*
   .text._ZN4core3ptr70drop_in_place$LT$eksmith_constructs..spec..control_plane..Endpoint$GT$17h*
@@ -1124,6 +1158,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN5alloc3str17join_generic_copy17h*
   .text._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h*
   .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$18sort_by_cached_key17h*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
   .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
@@ -1132,6 +1167,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+  .text._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$10clone_from17h*
   .text._ZN75_$LT$eksmith_constructs..spec..role..Role$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN75_$LT$eksmith_constructs..spec..tier..Tier$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN77_$LT$eksmith_constructs..spec..addon..Addon$u20$as$u20$core..clone..Clone$GT$5clone17h*
@@ -1140,11 +1176,8 @@ SECTIONS { .text.synthesis : {
   .text._ZN78_$LT$eksmith_constructs..spec..image..Family$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN79_$LT$eksmith_constructs..spec..image..Variant$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN79_$LT$eksmith_constructs..spec..volume..Volume$u20$as$u20$core..clone..Clone$GT$5clone17h*
-  .text._ZN79_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
-  .text._ZN79_$LT$serde_json..ser..PrettyFormatter$u20$as$u20$serde_json..ser..Formatter$GT$10end_object17h*
-  .text._ZN79_$LT$serde_json..ser..PrettyFormatter$u20$as$u20$serde_json..ser..Formatter$GT$16begin_object_key17h*
-  .text._ZN79_$LT$serde_json..ser..PrettyFormatter$u20$as$u20$serde_json..ser..Formatter$GT$9end_array17h*
   .text._ZN7jsonptr5token5Token3new17h*
+  .text._ZN83_$LT$eksmith_constructs..model..value..data..Data$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN83_$LT$eksmith_constructs..model..value..expr..Expr$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN83_$LT$granit_parser..input..str..StrInput$u20$as$u20$granit_parser..input..Input$GT$11slice_bytes17h*
   .text._ZN83_$LT$granit_parser..input..str..StrInput$u20$as$u20$granit_parser..input..Input$GT$4peek17h*
@@ -1171,8 +1204,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$7reserve17h*
   .text._ZN90_$LT$eksmith_constructs..model..assembly..role..StepRole$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN90_$LT$eksmith_constructs..model..lock..question..Question$u20$as$u20$core..clone..Clone$GT$5clone17h*
-  .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
-  .text._ZN94_$LT$serde..private..ser..TaggedSerializer$LT$S$GT$$u20$as$u20$serde_core..ser..Serializer$GT$16serialize_struct17h*
   .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree17h*
   .text._ZN96_$LT$eksmith_constructs..spec..launch_template..LaunchTemplate$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$11spec_extend17h*
@@ -1247,6 +1278,7 @@ SECTIONS { .text.synthesis : {
   .text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match*
 )
 */libkube_client-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
@@ -1417,6 +1449,9 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
   .text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in*
 )
+*/libmio-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
+)
 */libregex-*.rlib:*(
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
@@ -1488,6 +1523,7 @@ SECTIONS { .text.synthesis : {
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
 */libserde_saphyr-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
   .text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match*
@@ -1528,6 +1564,7 @@ SECTIONS { .text.synthesis : {
   .text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6parent*
   .text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path9extension*
   .text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path9file_name*
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components25parse_next_component_back*
   .text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components7as_path*
   .text._RNvMsF_NtCsjrHSEGnQ3l9_3std2fsNtB5_10DirBuilder7__create*
@@ -1542,11 +1579,11 @@ SECTIONS { .text.synthesis : {
   .text._RNvNtCsjrHSEGnQ3l9_3std3env11current_dir*
   .text._RNvNtCsjrHSEGnQ3l9_3std3env7__var_os*
   .text._RNvNtCsjrHSEGnQ3l9_3std3env7args_os*
-  .text._RNvNtCsjrHSEGnQ3l9_3std4path18compare_components*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs12canonicalize*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs14remove_dir_all*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs6rename*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata*
+  .text._RNvNtNtCsjrHSEGnQ3l9_3std6thread7current18current_or_unnamed*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std6thread7current7current*
   .text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix12canonicalize*
   .text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx*
@@ -1585,6 +1622,7 @@ SECTIONS { .text.synthesis : {
   .text.unlikely._RNvNtNtCs6d7GoaNTBIz_10std_detect6detect5cache21detect_and_initialize*
 )
 */libtempfile-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._ZN111_$LT$core..result..Result$LT$T$C$std..io..error..Error$GT$$u20$as$u20$tempfile..error..IoResultExt$LT$T$GT$$GT$13with_err_path17h*
   .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
   .text._ZN64_$LT$tempfile..dir..TempDir$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -1593,6 +1631,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN8tempfile4util7tmpname17h*
 )
 */libtokio-*.rlib:*(
+  .text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
 )
 */libtoml-*.rlib:*(
@@ -1637,15 +1676,16 @@ SECTIONS { .text.synthesis : {
   .text._RNvNtNtCsgEmfK2I1SDS_4core3str5count23char_count_general_case*
 )
 */libeksmith-*.rlib:*(
+  .text._ZN18eksmith_constructs5model8assembly6secret1_114_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..secret..SecretSource$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly6wiring1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..wiring..Part$GT$9serialize17h*
+  .text._ZN18eksmith_constructs5model8assembly6wiring1_114_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..wiring..Substitution$GT$9serialize17h*
   .text._ZN7eksmith7project9lock_file5parse17h*
-  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
-  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
 )
 */libeksmith_constructs-*.rlib:*(
-  .text._ZN105_$LT$serde..private..ser..FlatMapSerializeStruct$LT$M$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
   .text._ZN10serde_json2de10from_trait17h*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map17h*
   .text._ZN10serde_json5value2de82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$11deserialize17h*
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN13granit_parser6parser15Parser$LT$T$GT$20block_sequence_entry17h*
   .text._ZN13granit_parser7scanner16Scanner$LT$T$GT$17fetch_block_entry17h*
   .text._ZN18eksmith_constructs4base8document6scalar6Scalar7to_bool17h*
@@ -1669,7 +1709,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model6schema7outline58_$LT$impl$u20$eksmith_constructs..model..schema..Shape$GT$3map17h*
   .text._ZN18eksmith_constructs5rules7secrets5signs11variable_in17h*
   .text._ZN18eksmith_constructs5rules7secrets5signs15has_private_key17h*
-  .text._ZN18eksmith_constructs5rules9workloads11pod_network11is_built_in17h*
   .text._ZN18eksmith_constructs5rules9workloads9pod_specs17h*
   .text._ZN18eksmith_constructs6config9lock_text12refuse_newer17h*
   .text._ZN18eksmith_constructs6config9lock_text55_$LT$impl$u20$eksmith_constructs..model..lock..Lock$GT$5parse17h*
