@@ -37,6 +37,10 @@ impl Listing {
         Ok(found.unwrap_or_else(|| Self { name: name.to_owned(), ..Self::default() }))
     }
 
+    pub fn has(&self, role: &StepRole) -> bool {
+        self.stacks.values().any(|it| stack::role(it) == *role)
+    }
+
     /// The stacks that have this role, each with its step.
     pub fn having(self, role: StepRole) -> impl Iterator<Item = (String, DeployedStack)> {
         self.stacks.into_iter().filter(move |(_, it)| stack::role(it) == role)

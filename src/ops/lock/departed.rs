@@ -23,11 +23,11 @@ pub(super) async fn keep(aws: &Aws, assembly: &Assembly, earlier: &Lock, next: &
         return;
     }
     // If AWS does not say, they stay, which does no harm.
-    if let Ok(Listing { stacks, .. }) = Listing::of(aws, &assembly.cluster.name).await {
+    if let Ok(listing) = Listing::of(aws, &assembly.cluster.name).await {
         departed.retain(|role| match role {
             // A pool may have no stack to show it.
-            StepRole::Pool(_) => !stacks.is_empty(),
-            _ => stacks.keys().any(|step| StepRole::of_stack(step) == *role),
+            StepRole::Pool(_) => !listing.stacks.is_empty(),
+            _ => listing.has(role),
         });
     }
     let stays = |key: &Path| owner(key).is_some_and(|role| departed.contains(&role));

@@ -166,6 +166,9 @@ pub fn mentions(fragment: &Json) -> Vec<&str> {
 
 /// In JSON, what is not ASCII can only be inside a string, where an escape means the same.
 fn escaped(json: &str) -> String {
+    if json.is_ascii() {
+        return json.to_owned();
+    }
     let mut ascii = String::with_capacity(json.len());
     for unit in json.encode_utf16() {
         match u8::try_from(unit) {

@@ -11,8 +11,8 @@ impl Table {
     pub fn get(self, key: &str) -> Option<&'static str> {
         let mut rest = self.rows();
         while !rest.is_empty() {
-            let before_middle = &rest.as_bytes()[..rest.len() / 2];
-            let start = before_middle.iter().rposition(|&b| b == b'\n').map_or(0, |at| at + 1);
+            let before_middle = &rest[..rest.floor_char_boundary(rest.len() / 2)];
+            let start = before_middle.rfind('\n').map_or(0, |at| at + 1);
             let (before, from_line) = rest.split_at(start);
             let (line, after) = from_line.split_once('\n').unwrap_or((from_line, ""));
             let (found, value) = line.split_once(' ')?;
