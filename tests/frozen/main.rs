@@ -23,7 +23,7 @@ fn folders() -> Vec<PathBuf> {
     let entries = fs::read_dir(repository("tests/frozen")).unwrap();
     let folders: Vec<_> =
         entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
-    assert!(folders.len() >= 13, "a frozen folder is gone");
+    assert!(folders.len() >= 14, "a frozen folder is gone");
     folders
 }
 
