@@ -7,7 +7,9 @@ import tempfile
 from pathlib import Path
 
 from emulator import turns
+from emulator.documents import values_at
 from emulator.kubernetes.api_server import START_SECONDS, ApiServer
+from emulator.kubernetes.client import Client
 
 # What EKS chooses beside the usual VPC.
 SERVICE_CIDR = "172.20.0.0/16"
@@ -18,14 +20,15 @@ WRITTEN_LAST = {
     "services/specs/default/kubernetes",
     *(f"namespaces/{name}" for name in ("default", "kube-node-lease", "kube-public")),
 }
-# These change what a server serves, which it would take a while to forget.
-EXTENSIONS = ("apiextensions.k8s.io/", "apiregistration.k8s.io/")
+# A server that takes longer to forget its CRDs is replaced.
+RESET_SECONDS = 5
 
 
 class Spare:
     def __init__(self) -> None:
         self._server: ApiServer | None = None
         self._as_new: dict[str, str] = {}
+        self._own_groups: set[str] = set()
 
     def fresh(self) -> ApiServer:
         """A server with no trace of what it held."""
@@ -39,7 +42,7 @@ class Spare:
             lambda: WRITTEN_LAST.issubset(server.store.read() or {}), START_SECONDS
         ):
             raise TimeoutError(f"The API server has not written all of {sorted(WRITTEN_LAST)}.")
-        self._as_new = server.store.read() or {}
+        self._as_new, self._own_groups = server.store.read() or {}, _groups(server.client())
         return server
 
     def stop(self) -> None:
@@ -50,9 +53,14 @@ class Spare:
         held = server.store.read()
         if held is None:
             return False
-        added = held.keys() - self._as_new.keys()
-        if any(key.startswith(EXTENSIONS) for key in added):
-            return False
         changed = {key: value for key, value in self._as_new.items() if held.get(key) != value}
-        server.store.write(changed, added)
-        return server.store.read() == self._as_new
+        server.store.write(changed, held.keys() - self._as_new.keys())
+        api = server.client()
+        return turns.wait_until(
+            lambda: _groups(api) == self._own_groups and server.store.read() == self._as_new,
+            RESET_SECONDS,
+        )
+
+
+def _groups(api: Client) -> set[str]:
+    return set(values_at(api.get("/apis"), "groups.name"))
