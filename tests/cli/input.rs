@@ -142,6 +142,7 @@ fn broken_files_name_their_cause() {
         ("no-break spaces", after_head("nodeGroups:\n\u{A0}\u{A0}workers: {}\n")),
         ("no-break space after a key", HEAD.replace("region: ", "region:\u{A0}").into()),
         ("Markdown fence", format!("```yaml\n{HEAD}```\n").into()),
+        ("fence above comments", format!("```yaml\n# One.\n# Two.\n{HEAD}```\n").into()),
         ("bare keys", after_head("tags: {team:a, owners: b, c}\n")),
         ("Latin-1", [HEAD.as_bytes(), b"tags: {team: caf\xE9}"].concat()),
         ("binary", b"PK\x03\x04\x00\x00".to_vec()),

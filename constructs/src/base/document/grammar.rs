@@ -5,6 +5,7 @@ use serde_saphyr::granit_parser::{ErrorKind, Marker, ScanError};
 use super::parse::too_deep;
 use super::{Position, Problem, syntax};
 
+const FENCE: &str = "```";
 const RETYPE: &str = "replace it with an ordinary space";
 
 impl From<Marker> for Position {
@@ -87,14 +88,17 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
 
 /// Finds what came with pasted text, or only looks like a space, on or beside `line`.
 fn stray_text(text: &str, line: usize) -> Option<Problem> {
-    let mut near = text.lines().zip(1..).filter(|(_, number)| line.abs_diff(*number) <= 1);
-    near.find_map(|(content, line)| {
+    // A fence reads as a value, so the parser fails only at the next key, past any comments.
+    let is_suspect = |(content, number): &(&str, usize)| {
+        line.abs_diff(*number) <= 1 || (*number < line && content.starts_with(FENCE))
+    };
+    text.lines().zip(1..).filter(is_suspect).find_map(|(content, line)| {
         let rest = content.trim_start_matches(' ');
         let indent = content.len() - rest.len();
         let (at, cause, fix) = match rest.chars().next()? {
             _ if rest.trim().is_empty() || rest.trim_start().starts_with('#') => return None,
             '\t' => (indent, "this line is indented with a tab", "indent with spaces"),
-            '`' if content.starts_with("```") => (0, "this is a Markdown fence", "remove the line"),
+            '`' if content.starts_with(FENCE) => (0, "this is a Markdown fence", "remove the line"),
             '\u{A0}' => (indent, "this line is indented with a no-break space", RETYPE),
             _ => (content.find(":\u{A0}")? + 1, "a no-break space follows the `:`", RETYPE),
         };
