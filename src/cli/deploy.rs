@@ -19,7 +19,6 @@ use crate::failure::{refusal, warn};
 use crate::live::CLUSTER_TYPE;
 use crate::ops::deploy::plan::Plan;
 use crate::ops::deploy::request::Request;
-use crate::ops::deploy::rival::OTHER_CONFIG;
 use crate::ops::session::Session;
 use crate::ops::{deploy, lock};
 use crate::report;
@@ -113,10 +112,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             bail!("found {} in the plan, so nothing was changed", diagnostics::tally(refusals));
         }
-        let [unused, by_reverts] =
-            [&plan.diff, &plan.reverting].map(|it| it.unused_consent(&args.allow_delete));
-        let is_used = |id: &str| id == OTHER_CONFIG || plan.deletes_versions_of(id);
-        for id in unused.into_iter().filter(|id| by_reverts.contains(id) && !is_used(id)) {
+        for id in plan.unused_consent(&args.allow_delete) {
             warn(format_args!("`--allow-delete {id}` names nothing in the plan"));
         }
         if !plan.is_empty() {

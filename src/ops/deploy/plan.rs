@@ -94,6 +94,19 @@ impl<'a> Plan<'a> {
         self.diff.changes.is_empty() && self.chores.is_empty()
     }
 
+    /// Those of `allowed` that name nothing in this plan.
+    pub fn unused_consent<'n>(&self, allowed: &'n [String]) -> Vec<&'n str> {
+        let [mut unused, by_reverts] =
+            [&self.diff, &self.reverting].map(|diff| diff.unused_consent(allowed));
+        let doomed = self.doomed_versions();
+        unused.retain(|name| {
+            by_reverts.contains(name)
+                && !doomed.iter().any(|it| it.is_named(name))
+                && !self.deployed.is_taken_over_by(name, self.wanted)
+        });
+        unused
+    }
+
     /// Fails unless what a step has just found out is agreed to. `source` is what showed it.
     pub(super) fn require_consent(
         &self,

@@ -11,15 +11,23 @@ use crate::live::tags::is_another_configs;
 use crate::words::summary;
 
 /// The value of `--allow-delete` that takes over what another config deployed.
-pub const OTHER_CONFIG: &str = "other-config";
+const OTHER_CONFIG: &str = "other-config";
 
 impl Deployed {
+    /// Whether this value of `--allow-delete` gives `wanted` the work of another config.
+    pub(super) fn is_taken_over_by(&self, name: &str, wanted: &Assembly) -> bool {
+        name == OTHER_CONFIG && self.has_rival(wanted)
+    }
+
+    fn has_rival(&self, wanted: &Assembly) -> bool {
+        is_another_configs(self.stacks.values().map(|held| &held.stack), &wanted.cluster)
+    }
+
     /// An error if `wanted` would change or remove what another config deployed. It looks at every
     /// step, as a deploy of only some may mark the cluster as this config's.
     pub fn rivalry(&self, wanted: &Assembly) -> Option<Diagnostic> {
         let is_agreed = self.observed.agreed.iter().any(|it| it == OTHER_CONFIG);
-        let stacks = self.stacks.values().map(|held| &held.stack);
-        if is_agreed || !is_another_configs(stacks, &wanted.cluster) {
+        if is_agreed || !self.has_rival(wanted) {
             return None;
         }
         let changes = self.diff(wanted).changes.into_iter();

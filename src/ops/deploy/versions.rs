@@ -14,7 +14,7 @@ use crate::live::resources::Reading;
 use crate::words::summary;
 
 /// The versions that a revert deletes from one template.
-struct Doomed<'a> {
+pub(super) struct Doomed<'a> {
     step: &'a String,
     /// Its name for `--allow-delete`.
     name: String,
@@ -23,7 +23,7 @@ struct Doomed<'a> {
 }
 
 impl Plan<'_> {
-    fn doomed_versions(&self) -> Vec<Doomed<'_>> {
+    pub(super) fn doomed_versions(&self) -> Vec<Doomed<'_>> {
         let shown = self.reverts().map(|it| &it.finding.shown);
         let doomed = shown.filter(|it| it.kind == launch_template::TYPE).filter_map(|shown| {
             let scope = self.deployed.survey.scopes.get(&shown.step)?;
@@ -37,11 +37,6 @@ impl Plan<'_> {
             })
         });
         doomed.collect()
-    }
-
-    /// Whether a value of `--allow-delete` names a template that loses versions.
-    pub fn deletes_versions_of(&self, name: &str) -> bool {
-        self.doomed_versions().iter().any(|it| it.is_named(name))
     }
 
     /// An error for each template that would lose more than the report shows, without consent.
@@ -79,7 +74,7 @@ impl Plan<'_> {
 }
 
 impl Doomed<'_> {
-    fn is_named(&self, name: &str) -> bool {
+    pub(super) fn is_named(&self, name: &str) -> bool {
         name == self.name || name == self.step
     }
 

@@ -214,25 +214,8 @@ impl Survey {
     pub fn data_given_up(&self) -> Vec<String> {
         let unnamed =
             self.parts.iter().filter(|(_, it)| !matches!(it.live.role, StepRole::Store(_)));
-        let stores = unnamed.flat_map(|(step, part)| {
-            diff::stores_given_up(step, &part.live.role, &part.live.template).into_iter().map(
-                move |store| {
-                    let id = store.id.rsplit('/').next().unwrap_or_default();
-                    let resource = &part.live.template["Resources"][id];
-                    let why = match (resource["DeletionPolicy"].is_string(), &resource["Type"]) {
-                        (true, _) => "as its DeletionPolicy allows",
-                        (_, kind) if kind == "AWS::Logs::LogGroup" => {
-                            "with the control plane's logs"
-                        }
-                        (_, kind) if kind == "AWS::KMS::Key" => {
-                            "which encrypts the cluster's secrets"
-                        }
-                        _ => "which is in the control plane's stack",
-                    };
-                    format!("{}, {why}", store.what)
-                },
-            )
-        });
+        let stores = unnamed
+            .flat_map(|(step, it)| diff::stores_given_up(step, &it.live.role, &it.live.template));
         stores.collect()
     }
 

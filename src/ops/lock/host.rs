@@ -1,7 +1,6 @@
 //! Looks up the cluster that `controlPlane.existing` adds to.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -63,7 +62,7 @@ pub async fn find(
 }
 
 fn new_id() -> String {
-    format!("{:016x}", RandomState::new().hash_one(()))
+    format!("{:016x}", fastrand::u64(..))
 }
 
 fn attachable(live: &Live) -> Result<&Cluster, Refusal> {

@@ -207,6 +207,7 @@ fn another_tools_cluster_is_added_to_followed_and_left_as_it_was() {
         .succeeds()
         .says("keeps the cluster's IAM OIDC");
     cluster.assert_settled();
+    takeover.succeeds().says("`--allow-delete other-config` names nothing in the plan");
     cluster.attach(&with_role).fails().says("lock --update controlPlane");
     remove_what_was_spared();
     let janitor = ["janitor", "--yes", "--region", "us-west-2", "--older-than", "0s"];

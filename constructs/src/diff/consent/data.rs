@@ -147,26 +147,40 @@ pub(super) fn of_unseen_release(change: &Change, release: &Release) -> Option<Co
 /// The stores of data that deleting the stack of `step` would destroy, though no `DeletionPolicy`
 /// says that it may. The cluster's own logs and key go with it, so they are not among them.
 pub fn stores(step: &str, role: &StepRole, template: &Json) -> Vec<Consent> {
-    let is_control_plane = *role == StepRole::ControlPlane;
-    stores_if(step, template, |policy| policy.is_none() && !is_control_plane)
-}
-
-/// The other stores that it would destroy, which need no consent of their own.
-pub fn stores_given_up(step: &str, role: &StepRole, template: &Json) -> Vec<Consent> {
-    let is_control_plane = *role == StepRole::ControlPlane;
-    stores_if(step, template, |policy| policy.map_or(is_control_plane, |it| it == "Delete"))
-}
-
-fn stores_if(step: &str, template: &Json, has: impl Fn(Option<&str>) -> bool) -> Vec<Consent> {
-    let resources = template["Resources"].as_object().into_iter().flatten();
-    let store = |(id, resource): (&String, &Json)| {
-        let kind = resource["Type"].as_str()?;
-        let is_at_stake = is_store(kind, &Value::literal(&resource["Properties"]))
-            && has(resource["DeletionPolicy"].as_str());
+    let at_stake = stores_in(template).filter(|(_, _, policy)| policy.is_none());
+    let consent = |(id, kind, _)| {
         let change = Change::new(step, id, kind, Effect::Remove, Vec::new());
-        is_at_stake.then(|| loss(&change, format!("the {kind} {step}/{id}")))
+        loss(&change, format!("the {kind} {step}/{id}"))
     };
-    resources.filter_map(store).collect()
+    at_stake.filter(|_| *role != StepRole::ControlPlane).map(consent).collect()
+}
+
+/// The other stores that it would destroy, each with the reason why it needs no consent of its own.
+pub fn stores_given_up(step: &str, role: &StepRole, template: &Json) -> Vec<String> {
+    let given_up = stores_in(template).filter_map(|(id, kind, policy)| {
+        let why = match (policy, role, kind) {
+            (Some("Delete"), ..) => "as its DeletionPolicy allows",
+            (None, StepRole::ControlPlane, "AWS::Logs::LogGroup") => {
+                "with the control plane's logs"
+            }
+            (None, StepRole::ControlPlane, "AWS::KMS::Key") => {
+                "which encrypts the cluster's secrets"
+            }
+            (None, StepRole::ControlPlane, _) => "which is in the control plane's stack",
+            _ => return None,
+        };
+        Some(format!("the {kind} {step}/{id}, {why}"))
+    });
+    given_up.collect()
+}
+
+/// The logical id, type and `DeletionPolicy` of each store.
+fn stores_in(template: &Json) -> impl Iterator<Item = (&str, &str, Option<&str>)> {
+    template["Resources"].as_object().into_iter().flatten().filter_map(|(id, resource)| {
+        let kind = resource["Type"].as_str()?;
+        is_store(kind, &Value::literal(&resource["Properties"]))
+            .then(|| (id.as_str(), kind, resource["DeletionPolicy"].as_str()))
+    })
 }
 
 impl Consent {
