@@ -164,11 +164,7 @@ fn own_arns(
         }
         "AWS::IAM::Role" => in_iam("role", "RoleName"),
         "AWS::IAM::RolePolicy" if properties["RoleName"]["Ref"].is_string() => {
-            let roles = subject.resources().filter(|it| it["Type"] == "AWS::IAM::Role");
-            let names = roles.flat_map(|it| {
-                subject.paths_and_names("AWS::IAM::Role", &it["Properties"], "RoleName")
-            });
-            ("iam", "role", names.map(|name| format!("role{name}")).collect())
+            ("iam", "role", subject.own_roles())
         }
         "AWS::Logs::LogGroup" => {
             let groups = names("log-group:", "LogGroupName").into_iter();

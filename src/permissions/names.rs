@@ -78,3 +78,39 @@ fn kind_of(step: &str) -> &str {
     let mut named = STEPS.split_whitespace().filter(|kind| kind.ends_with('-'));
     named.find(|kind| step.starts_with(kind)).unwrap_or(step)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use eksmith::project::folder;
+    use eksmith_constructs::assembly::{Action, StepRole};
+
+    use super::*;
+
+    #[test]
+    fn the_tables_have_each_stack_and_generated_name_that_a_release_has_made() {
+        let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen");
+        let folders = frozen.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let assemblies = folders.filter(|it| it.is_dir()).map(|it| it.join("eksmith.out"));
+        let steps = Vec::from_iter(assemblies.flat_map(|it| folder::read(&it).unwrap().steps));
+        assert!(steps.len() > 100);
+        for (name, step) in &steps {
+            let Action::Stack(stack) = &step.action else { continue };
+            let kind = kind_of(name);
+            assert!(STEPS.split_whitespace().any(|it| it == kind), "STEPS lacks {name}");
+            if matches!(step.role, StepRole::Construct | StepRole::Resources) {
+                continue;
+            }
+            for (id, resource) in entries(&stack.template["Resources"]) {
+                let Some((_, places)) = UNNAMED.iter().find(|it| resource["Type"] == it.0) else {
+                    continue;
+                };
+                let mut places = places.split_whitespace().filter_map(|it| it.split_once('/'));
+                let is_listed =
+                    places.any(|(its, longest)| its == kind && id.len() <= longest.len());
+                assert!(is_listed, "UNNAMED lacks {name}/{id}");
+            }
+        }
+    }
+}

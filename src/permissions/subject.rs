@@ -109,15 +109,20 @@ impl<'a> Subject<'a> {
         vec![format!("{arn}-??????"), arn]
     }
 
-    /// The roles that its resources hand to a service: those that it makes, and those that it names.
-    pub(super) fn roles(&self) -> Vec<String> {
+    /// The last part of the ARN of each role that it makes, or that a built-in construct may make.
+    pub(super) fn own_roles(&self) -> Vec<String> {
         let kind = "AWS::IAM::Role";
         let made = self.resources().filter(|it| it["Type"] == kind).map(|it| &it["Properties"]);
-        // Most roles differ in neither.
         let mut made = Vec::from_iter(made.chain([&Json::Null]));
+        // Most roles differ in neither.
         made.dedup_by_key(|it| (it["Path"].clone(), it["RoleName"].clone()));
         let names = made.into_iter().flat_map(|it| self.paths_and_names(kind, it, "RoleName"));
-        let mut roles = Vec::from_iter(names.map(|it| self.arn("iam", &format!("role{it}"))));
+        names.map(|name| format!("role{name}")).collect()
+    }
+
+    /// The roles that its resources hand to a service: its own, and those that it names.
+    pub(super) fn roles(&self) -> Vec<String> {
+        let mut roles = Vec::from_iter(self.own_roles().iter().map(|it| self.arn("iam", it)));
         for resource in self.resources().chain(self.direct_resources()) {
             let properties = &resource["Properties"];
             // A name does not show its role's path.
