@@ -9,6 +9,7 @@ use serde_json::json;
 use tempfile::{NamedTempFile, TempDir};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use tokio::sync::OnceCell;
 
 use super::task::Task;
 
@@ -37,6 +38,11 @@ pub async fn check_helm() -> Result<()> {
 }
 
 async fn major_version() -> Result<u32> {
+    static ANSWER: OnceCell<u32> = OnceCell::const_new();
+    ANSWER.get_or_try_init(ask_major_version).await.copied()
+}
+
+async fn ask_major_version() -> Result<u32> {
     let fix = "install Helm 3.13 or later from https://helm.sh";
     let mut command = command("helm");
     command.args(["version", "--template", "{{.Version}}"]).stdin(Stdio::null()).kill_on_drop(true);
