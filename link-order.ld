@@ -22,7 +22,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
   .text._ZN118_$LT$clap_builder..parser..matches..arg_matches..Values$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-  .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
   .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$6insert17h*
   .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into17h*
   .text._ZN12clap_builder6parser5error12MatchesError6unwrap17h*
@@ -42,7 +41,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
-  .text._ZN4core3ptr102drop_in_place$LT$core..option..Option$LT$eksmith_constructs..model..lock..cluster..ClusterFact$GT$$GT$17h*
   .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr52drop_in_place$LT$clap_builder..builder..arg..Arg$GT$17h*
   .text._ZN4core3ptr55drop_in_place$LT$eksmith..cli..several..SourcesArgs$GT$17h*

@@ -30,9 +30,19 @@ impl Binary {
                 .canonicalize()
                 .with_context(|| format!("cannot find {}", given.display()));
         }
-        let target = in_repository("target");
-        let status = crate::cargo().args(cargo_args).arg("--target-dir").arg(&target).status();
-        ensure!(status.context("cannot run cargo")?.success(), "the build failed");
-        Ok(target.join(folder).join("eksmith"))
+        build(cargo_args).map(|()| built_in(folder))
     }
+}
+
+/// Runs a command of cargo's that builds in the repository's own `target`.
+pub fn build(cargo_args: &[&str]) -> Result<()> {
+    let mut cargo = crate::cargo();
+    let status = cargo.args(cargo_args).env("CARGO_TARGET_DIR", in_repository("target")).status();
+    ensure!(status.context("cannot run cargo")?.success(), "the build failed");
+    Ok(())
+}
+
+/// Where [`build`] puts eksmith, by the folder of its profile.
+pub fn built_in(folder: &str) -> PathBuf {
+    in_repository("target").join(folder).join("eksmith")
 }

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::binary::{build, built_in};
 use crate::in_repository;
 
 /// The code of each comes after that of the one before, so the first run touches the least.
@@ -30,7 +31,7 @@ pub struct LinkOrder {
 
 impl LinkOrder {
     pub fn run(self) -> Result<()> {
-        let binary = self.binary.map_or_else(build, Ok)?;
+        let binary = self.binary.map_or_else(build_with_map, Ok)?;
         let map = fs::read_to_string(binary.with_added_extension("map"))?;
         let mut script = format!("{HEADING}\nSECTIONS {{ .text.synthesis : {{\n");
         let mut placed = BTreeSet::new();
@@ -54,15 +55,10 @@ impl LinkOrder {
     }
 }
 
-fn build() -> Result<PathBuf> {
-    let target = in_repository("target");
-    let binary = target.join("release/eksmith");
-    let status = crate::cargo()
-        .args(["rustc", "--release", "--bin", "eksmith", "--target-dir"])
-        .arg(&target)
-        .args(["--", "-Cstrip=none", &format!("-Clink-arg=-Wl,-Map={}.map", binary.display())])
-        .status();
-    ensure!(status.context("cannot run cargo")?.success(), "the build failed");
+fn build_with_map() -> Result<PathBuf> {
+    let binary = built_in("release");
+    let map = format!("-Clink-arg=-Wl,-Map={}.map", binary.display());
+    build(&["rustc", "--release", "--bin", "eksmith", "--", "-Cstrip=none", &map])?;
     Ok(binary)
 }
 
