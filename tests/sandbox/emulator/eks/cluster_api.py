@@ -12,10 +12,11 @@ from emulator.documents import Json, merged, now, pick
 from emulator.ec2 import network, security_groups
 from emulator.eks import access, addons, authorities, auto_mode, clusters, versions
 from emulator.eks.cluster_checks import check_cluster, check_transition, subnets_of
-from emulator.eks.model import Cluster
+from emulator.eks.model import Cluster, service_cidr_of
 from emulator.errors import AwsError, invalid_parameter
 from emulator.identity import caller
 from emulator.kubernetes import simulation, webhooks
+from emulator.kubernetes.api_server import USUAL_SERVICE_CIDR
 from emulator.kubernetes.control_plane import ControlPlane
 from emulator.kubernetes.relay import Network
 from emulator.operations import operation
@@ -58,7 +59,7 @@ def create_cluster(region: Region, request: Json) -> Json:
     if services["ipFamily"] == "ipv6":
         services["serviceIpv6Cidr"] = f"fd{secrets.token_hex(1)}:1:1::/108"
     else:
-        default = "172.20.0.0/16" if vpc["CidrBlock"].startswith("10.") else "10.100.0.0/16"
+        default = USUAL_SERVICE_CIDR if vpc["CidrBlock"].startswith("10.") else "10.100.0.0/16"
         services.setdefault("serviceIpv4Cidr", default)
     record |= {
         "arn": region.arn("eks", f"cluster/{name}"),
@@ -70,7 +71,7 @@ def create_cluster(region: Region, request: Json) -> Json:
         record["id"] = str(uuid.uuid4())
 
     key = secrets.token_hex(16).upper()
-    service_cidr = services.get("serviceIpv6Cidr") or services["serviceIpv4Cidr"]
+    service_cidr = service_cidr_of(record)
     lent = region.cloud.spare_servers.pop(service_cidr, None)
     plane = ControlPlane(region.cloud.folder / key, service_cidr, lent)
     cluster = Cluster(record, plane, caller().on_prerelease_endpoint)

@@ -19,6 +19,11 @@ PARTS = {
 }
 
 
+def service_cidr_of(record: Json) -> str:
+    config = record["kubernetesNetworkConfig"]
+    return str(config.get("serviceIpv6Cidr") or config["serviceIpv4Cidr"])
+
+
 @dataclass
 class Cluster:
     record: Json
@@ -63,8 +68,7 @@ class Cluster:
 
     @property
     def service_cidr(self) -> str:
-        config = self.record["kubernetesNetworkConfig"]
-        return str(config.get("serviceIpv6Cidr") or config["serviceIpv4Cidr"])
+        return service_cidr_of(self.record)
 
     @property
     def is_ipv6(self) -> bool:

@@ -224,9 +224,11 @@ class Controller:
             if pod is None or fitting.fits(pod, offering.labels, taints, offering.capacity)
             if self._is_within_limits(pool, offering.capacity)
         )
+        # Read now, as the attempts stand for one call to EC2, and no change may come between them.
+        daemons = values_at({"items": self._api.items(DAEMON_SETS)}, "items.spec.template")
         failure = None
         for offering in islice(suitable, LAUNCH_ATTEMPTS):
-            wants_efa = pod is not None and self._names_efa(pod, offering, taints)
+            wants_efa = pod is not None and _names_efa([pod, *daemons], offering, taints)
             try:
                 claim = claims.launch(
                     self._region, self._cluster, self._leader, pool, node_class, offering, wants_efa
@@ -240,16 +242,6 @@ class Controller:
             self._warn(pool, failure or "no instance type meets the pool's requirements and limits")
         self._retry_at[attempt] = time.monotonic() + RETRY_SECONDS
         return None
-
-    def _names_efa(self, pod: Json, offering: Offering, taints: list[Json]) -> bool:
-        """A claim asks for what its pods and its node's daemons do. Any amount counts, even 0."""
-        daemons = values_at({"items": self._api.items(DAEMON_SETS)}, "items.spec.template")
-        return any(
-            EFA in fitting.requests(item)
-            and fitting.selects(item, offering.labels)
-            and fitting.tolerates(item, taints)
-            for item in (pod, *daemons)
-        )
 
     def _overlays(self) -> list[Json]:
         is_on = self._flavor is not AUTO_MODE and any(
@@ -275,3 +267,13 @@ class Controller:
                 **details,
             )
         )
+
+
+def _names_efa(tenants: list[Json], offering: Offering, taints: list[Json]) -> bool:
+    """A claim asks for what its pods and its node's daemons do. Any amount counts, even 0."""
+    return any(
+        EFA in fitting.requests(item)
+        and fitting.selects(item, offering.labels)
+        and fitting.tolerates(item, taints)
+        for item in tenants
+    )

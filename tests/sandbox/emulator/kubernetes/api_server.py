@@ -18,6 +18,8 @@ from emulator.wire.http import LOOPBACK
 
 START_ATTEMPTS = 3
 START_SECONDS = 180
+# What EKS chooses beside a VPC in 10.0.0.0/8.
+USUAL_SERVICE_CIDR = "172.20.0.0/16"
 
 
 class ApiServer:

@@ -8,11 +8,9 @@ from pathlib import Path
 
 from emulator import turns
 from emulator.documents import values_at
-from emulator.kubernetes.api_server import START_SECONDS, ApiServer
+from emulator.kubernetes.api_server import START_SECONDS, USUAL_SERVICE_CIDR, ApiServer
 from emulator.kubernetes.client import Client
 
-# What EKS chooses beside the usual VPC.
-SERVICE_CIDR = "172.20.0.0/16"
 # A server may be ready before it has written these.
 WRITTEN_LAST = {
     "configmaps/kube-system/kube-apiserver-legacy-service-account-token-tracking",
@@ -36,7 +34,7 @@ class Spare:
             return self._server
         self.stop()
         folder = Path(tempfile.mkdtemp(prefix="eksmith-sandbox-"))
-        self._server = server = ApiServer(folder, SERVICE_CIDR)
+        self._server = server = ApiServer(folder, USUAL_SERVICE_CIDR)
         server.start()
         if not turns.wait_until(
             lambda: WRITTEN_LAST.issubset(server.store.read() or {}), START_SECONDS
