@@ -10,6 +10,8 @@ use super::Policy;
 use super::policy::Condition;
 use crate::json::{entries, items};
 
+const ROLE: &str = "AWS::IAM::Role";
+
 /// A template near the limit of 51,200 bytes may pass it with what it keeps during an update.
 const LARGE_TEMPLATE: usize = 40_000;
 
@@ -109,20 +111,22 @@ impl<'a> Subject<'a> {
         vec![format!("{arn}-??????"), arn]
     }
 
-    /// The last part of the ARN of each role that it makes, or that a built-in construct may make.
+    /// The last part of the ARN of each role that it makes.
     pub(super) fn own_roles(&self) -> Vec<String> {
-        let kind = "AWS::IAM::Role";
-        let made = self.resources().filter(|it| it["Type"] == kind).map(|it| &it["Properties"]);
-        let mut made = Vec::from_iter(made.chain([&Json::Null]));
+        let made = self.resources().filter(|it| it["Type"] == ROLE).map(|it| &it["Properties"]);
+        let mut made = Vec::from_iter(made);
         // Most roles differ in neither.
         made.dedup_by_key(|it| (it["Path"].clone(), it["RoleName"].clone()));
-        let names = made.into_iter().flat_map(|it| self.paths_and_names(kind, it, "RoleName"));
+        let names = made.into_iter().flat_map(|it| self.paths_and_names(ROLE, it, "RoleName"));
         names.map(|name| format!("role{name}")).collect()
     }
 
-    /// The roles that its resources hand to a service: its own, and those that it names.
+    /// The roles that its resources hand to a service: its own, any that a built-in construct may
+    /// make, and those that it names.
     pub(super) fn roles(&self) -> Vec<String> {
-        let mut roles = Vec::from_iter(self.own_roles().iter().map(|it| self.arn("iam", it)));
+        let built_in = self.generated_names(ROLE).into_iter().map(|name| format!("role/{name}"));
+        let own = self.own_roles().into_iter().chain(built_in);
+        let mut roles = Vec::from_iter(own.map(|it| self.arn("iam", &it)));
         for resource in self.resources().chain(self.direct_resources()) {
             let properties = &resource["Properties"];
             // A name does not show its role's path.

@@ -151,6 +151,19 @@ fn no_name_of_a_neighbour_matches_and_a_new_group_needs_no_new_policy() {
 }
 
 #[test]
+fn a_policy_may_be_put_only_on_the_roles_that_the_cluster_makes() {
+    let project = Project::new(format!(
+        "{HEAD}controlPlane: {{roleArn: 'arn:aws:iam::111122223333:role/cluster'}}
+nodeGroups: {{web: {{role: {{arn: 'arn:aws:iam::111122223333:role/nodes'}}}}}}
+resources:
+  App: {{Type: AWS::IAM::Role, Properties: {{RoleName: app, AssumeRolePolicyDocument: {{}}}}}}
+  Reads: {{Type: AWS::IAM::RolePolicy, Properties: {{RoleName: {{Ref: App}}, PolicyName: reads}}}}"
+    ));
+    let roles = resources(&project.policy(&[]), "iam:PutRolePolicy");
+    assert_eq!(roles, ["arn:aws:iam::111122223333:role/app"]);
+}
+
+#[test]
 fn with_a_deploy_role_the_caller_makes_nothing_itself() {
     let role = "arn:aws:iam::111122223333:role/stacks";
     let project = Project::new(format!("{HEAD}deployRole: {role}\nnodeGroups: {{web: {{}}}}"));
