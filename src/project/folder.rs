@@ -100,11 +100,11 @@ fn add(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
         return Err(io::Error::other(format!("`{name}` would lie outside it")));
     }
     let path = folder.join(name);
+    if !parent(&path).is_dir() {
+        fs::create_dir_all(parent(&path))?;
+    }
     // Where names ignore case, two files may be one; neither may silently win.
-    let create = || fs::File::create_new(&path);
-    let mut file =
-        create().or_else(|_| fs::create_dir_all(parent(&path)).and_then(|()| create()))?;
-    file.write_all(content)
+    fs::File::create_new(&path)?.write_all(content)
 }
 
 fn refuse_foreign_files(folder: &Path) -> Result<()> {

@@ -8,6 +8,7 @@ use eksmith_constructs::diff::{Diff, Observed, Surprise};
 
 use super::deployed::{Deployed, as_stack};
 use super::request::Request;
+use super::rival::OTHER_CONFIG;
 use super::rollback::Rollback;
 use super::tags;
 use crate::clients::aws::stacks::is_spent;
@@ -98,12 +99,11 @@ impl<'a> Plan<'a> {
     pub fn unused_consent<'n>(&self, allowed: &'n [String]) -> Vec<&'n str> {
         let [mut unused, by_reverts] =
             [&self.diff, &self.reverting].map(|diff| diff.unused_consent(allowed));
-        let doomed = self.doomed_versions();
-        unused.retain(|name| {
-            by_reverts.contains(name)
-                && !doomed.iter().any(|it| it.is_named(name))
-                && !self.deployed.is_taken_over_by(name, self.wanted)
-        });
+        let is_used_otherwise = |name: &str| match name {
+            OTHER_CONFIG => self.deployed.has_rival(self.wanted),
+            _ => self.doomed_versions().iter().any(|it| it.is_named(name)),
+        };
+        unused.retain(|name| by_reverts.contains(name) && !is_used_otherwise(name));
         unused
     }
 

@@ -11,15 +11,10 @@ use crate::live::tags::is_another_configs;
 use crate::words::summary;
 
 /// The value of `--allow-delete` that takes over what another config deployed.
-const OTHER_CONFIG: &str = "other-config";
+pub(super) const OTHER_CONFIG: &str = "other-config";
 
 impl Deployed {
-    /// Whether this value of `--allow-delete` gives `wanted` the work of another config.
-    pub(super) fn is_taken_over_by(&self, name: &str, wanted: &Assembly) -> bool {
-        name == OTHER_CONFIG && self.has_rival(wanted)
-    }
-
-    fn has_rival(&self, wanted: &Assembly) -> bool {
+    pub(super) fn has_rival(&self, wanted: &Assembly) -> bool {
         is_another_configs(self.stacks.values().map(|held| &held.stack), &wanted.cluster)
     }
 

@@ -86,7 +86,7 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
     syntax(position, cause, fix)
 }
 
-/// Finds what came with pasted text, or only looks like a space, on or beside `line`.
+/// Finds what came with pasted text, or only looks like a space, near `line`.
 fn stray_text(text: &str, line: usize) -> Option<Problem> {
     // A fence reads as a value, so the parser fails only at the next key, past any comments.
     let is_suspect = |(content, number): &(&str, usize)| {

@@ -147,12 +147,15 @@ pub(super) fn of_unseen_release(change: &Change, release: &Release) -> Option<Co
 /// The stores of data that deleting the stack of `step` would destroy, though no `DeletionPolicy`
 /// says that it may. The cluster's own logs and key go with it, so they are not among them.
 pub fn stores(step: &str, role: &StepRole, template: &Json) -> Vec<Consent> {
+    if *role == StepRole::ControlPlane {
+        return Vec::new();
+    }
     let at_stake = stores_in(template).filter(|(_, _, policy)| policy.is_none());
     let consent = |(id, kind, _)| {
         let change = Change::new(step, id, kind, Effect::Remove, Vec::new());
         loss(&change, format!("the {kind} {step}/{id}"))
     };
-    at_stake.filter(|_| *role != StepRole::ControlPlane).map(consent).collect()
+    at_stake.map(consent).collect()
 }
 
 /// The other stores that it would destroy, each with the reason why it needs no consent of its own.
