@@ -225,7 +225,8 @@ class Controller:
             if self._is_within_limits(pool, offering.capacity)
         )
         # Read now, as the attempts stand for one call to EC2, and no change may come between them.
-        daemons = values_at({"items": self._api.items(DAEMON_SETS)}, "items.spec.template")
+        daemon_sets = [] if pod is None else self._api.items(DAEMON_SETS)
+        daemons = [item["spec"]["template"] for item in daemon_sets]
         failure = None
         for offering in islice(suitable, LAUNCH_ATTEMPTS):
             wants_efa = pod is not None and _names_efa([pod, *daemons], offering, taints)
