@@ -1301,6 +1301,7 @@ SECTIONS { .text.synthesis : {
   .text._mi_options_post_init*
   .text._mi_os_alloc_aligned*
   .text._mi_os_alloc_with_guards*
+  .text._mi_os_commit_ex*
   .text._mi_os_get_aligned_hint*
   .text._mi_os_good_alloc_size*
   .text._mi_os_init*
@@ -1349,6 +1350,7 @@ SECTIONS { .text.synthesis : {
   .text.mi_arena_try_alloc_visit*
   .text.mi_arenas_page_alloc_fresh*
   .text.mi_arenas_page_alloc_fresh_ex*
+  .text.mi_arenas_page_alloc_from_os.constprop.0*
   .text.mi_arenas_page_alloc_from_slices*
   .text.mi_arenas_page_free_direct_ex*
   .text.mi_arenas_page_regular_alloc*
@@ -1378,8 +1380,10 @@ SECTIONS { .text.synthesis : {
   .text.mi_option_env_warn*
   .text.mi_option_get.part.0*
   .text.mi_option_getenv.constprop.0*
+  .text.mi_option_set*
   .text.mi_option_state*
   .text.mi_options_init_from_environ*
+  .text.mi_os_page_align_areax*
   .text.mi_os_prim_alloc_at.constprop.0*
   .text.mi_out_num*
   .text.mi_page_free_direct*
@@ -1439,6 +1443,9 @@ SECTIONS { .text.synthesis : {
   .text._ZN6memchr4arch6x86_646memchr11memrchr_raw9find_avx217h*
   .text._ZN6memchr4arch6x86_646memchr9count_raw6detect17h*
   .text._ZN6memchr4arch6x86_646memchr9count_raw9find_avx217h*
+)
+*/libmimalloc-*.rlib:*(
+  .text._ZN8mimalloc10option_set17h*
 )
 */libminijinja-*.rlib:*(
   .text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*

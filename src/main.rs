@@ -4,6 +4,7 @@ mod cli;
 mod failure;
 mod import;
 mod json;
+mod memory;
 mod permissions;
 mod report;
 mod source;
@@ -20,11 +21,7 @@ mod ops;
 
 use std::process::ExitCode;
 
-/// Synthesis is mostly small allocations, at which this is much quicker than the system's.
-#[cfg(feature = "deploy")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    memory::start_small();
     cli::run().unwrap_or_else(|error| failure::report(&error))
 }

@@ -17,6 +17,7 @@ use eksmith_constructs::lock::Lock;
 use eksmith_constructs::{Diagnostic, Synthesis, config};
 
 use crate::failure::refusal;
+use crate::memory;
 
 /// The config that is read when none is named.
 pub const DEFAULT_CONFIG: &str = "eksmith.yaml";
@@ -114,8 +115,9 @@ impl Source {
             Self::Config(file) => {
                 let file = directory.join(file);
                 let files = Disk(project::parent(&file).to_owned());
-                let name = file.display().to_string();
-                Ok(config::synthesize(&read_config(&file)?, &name, lock, &files))
+                let bytes = read_config(&file)?;
+                memory::prepare_for(&bytes);
+                Ok(config::synthesize(&bytes, &file.display().to_string(), lock, &files))
             }
             Self::Program(command) => {
                 program::synthesize(command, &Path::new(".").join(directory), lock)

@@ -11,7 +11,7 @@ use imports::Imports;
 use crate::support::repository;
 
 /// Each imports only from those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     // The library.
     "error",
     "project",
@@ -21,6 +21,7 @@ const LAYERS: [&str; 18] = [
     // The command.
     "words",
     "json",
+    "memory",
     "failure",
     "source",
     "report",

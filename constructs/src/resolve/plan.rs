@@ -65,7 +65,7 @@ impl Plan {
             network: NetworkPlan::new(cluster, facts, problems),
             control_plane_subnets: Vec::new(),
             hosts_zones: cluster.host_fact().map_or(0, |fact| fact.node_zones.len()),
-            groups: Vec::new(),
+            groups: Vec::with_capacity(cluster.node_groups.0.len()),
             pools: Vec::new(),
             fargate_profiles: Vec::new(),
             addons: Vec::new(),
