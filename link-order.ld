@@ -332,10 +332,12 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$24serialize_struct_variant17h*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$25serialize_newtype_variant17h*
-  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
   .text._ZN10serde_json3ser18format_escaped_str17h*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
+  .text._ZN18eksmith_constructs4base7threads7Threads3map17h*
   .text._ZN18eksmith_constructs5model4lock8question1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..lock..question..Question$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..Assembly$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..Identity$GT$9serialize17h*
@@ -345,21 +347,21 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model8assembly4step1_111_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..ChartSource$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5files11pretty_json17h*
   .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$9each_file17h*
-  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$9each_file28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Group$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Rollout$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_113_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..WaitForNodes$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly6wiring1_107_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..wiring..Input$GT$9serialize17h*
-  .text._ZN3std6thread6scoped5scope17h*
-  .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
   .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
+  .text._ZN4core4iter8adapters11try_process17h*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
   .text._ZN7eksmith7project6folder3add17h*
   .text._ZN7eksmith7project6folder5names17h*
   .text._ZN7eksmith7project6folder5write17h*
   .text._ZN7eksmith7project6parent17h*
   .text._ZN7eksmith7project9lock_file4read17h*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
   .text._ZN8tempfile4util13create_helper17h*
   .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
@@ -474,6 +476,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs4base8settings5shape5taken17h*
   .text._ZN18eksmith_constructs4link4join119_$LT$impl$u20$core..convert..From$LT$eksmith_constructs..link..join..Piece$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
   .text._ZN18eksmith_constructs4link4link17h*
+  .text._ZN18eksmith_constructs4link4link28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN18eksmith_constructs4link5order7resolve17h*
   .text._ZN18eksmith_constructs4link7outputs50_$LT$impl$u20$eksmith_constructs..link..Linker$GT$4home17h*
   .text._ZN18eksmith_constructs4link7outputs50_$LT$impl$u20$eksmith_constructs..link..Linker$GT$4read17h*
@@ -518,10 +521,14 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model3cfn3iam133_$LT$impl$u20$core..convert..From$LT$eksmith_constructs..model..cfn..iam..PolicyDocument$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
   .text._ZN18eksmith_constructs5model3cfn3iam14PolicyDocument3new17h*
   .text._ZN18eksmith_constructs5model3cfn4tags17h*
+  .text._ZN18eksmith_constructs5model3cfn5entry5Entry4data17h*
+  .text._ZN18eksmith_constructs5model3cfn5entry5Entry9into_data17h*
+  .text._ZN18eksmith_constructs5model3cfn5entry8add_tags17h*
+  .text._ZN18eksmith_constructs5model3cfn5stack5Stack10add_lazily28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN18eksmith_constructs5model3cfn5stack5Stack3add17h*
   .text._ZN18eksmith_constructs5model3cfn5stack5Stack3new17h*
-  .text._ZN18eksmith_constructs5model3cfn5stack5Stack3tag17h*
   .text._ZN18eksmith_constructs5model3cfn5stack5Stack5entry17h*
+  .text._ZN18eksmith_constructs5model3cfn5stack5Stack8add_tags17h*
   .text._ZN18eksmith_constructs5model3cfn6handle15Handle$LT$R$GT$2at17h*
   .text._ZN18eksmith_constructs5model3cfn8function5local17h*
   .text._ZN18eksmith_constructs5model3cfn8function8if_given17h*
@@ -770,7 +777,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5rules9workloads9own_addon5check17h*
   .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$10mismatches17h*
   .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$10synthesize17h*
-  .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$11build_parts17h*
+  .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$10synthesize28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$12build_shared17h*
   .text._ZN18eksmith_constructs5synth60_$LT$impl$u20$eksmith_constructs..spec..cluster..Cluster$GT$8identity17h*
   .text._ZN18eksmith_constructs6config7cluster10synthesize17h*
@@ -791,8 +798,8 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render10node_group12self_managed3add17h*
   .text._ZN18eksmith_constructs6render10node_group5plain5table17h*
   .text._ZN18eksmith_constructs6render10node_group5stack5block17h*
+  .text._ZN18eksmith_constructs6render10node_group5stack5build17h*
   .text._ZN18eksmith_constructs6render10node_group65_$LT$impl$u20$eksmith_constructs..spec..node_group..NodeGroup$GT$6export17h*
-  .text._ZN18eksmith_constructs6render10node_group7managed3add17h*
   .text._ZN18eksmith_constructs6render10node_group8template13instance_tags17h*
   .text._ZN18eksmith_constructs6render10node_group8template3add17h*
   .text._ZN18eksmith_constructs6render13control_plane128_$LT$impl$u20$eksmith_constructs..render..scope..Construct$u20$for$u20$eksmith_constructs..spec..control_plane..ControlPlane$GT$5build17h*
@@ -828,6 +835,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs6render6access12access_stack17h*
   .text._ZN18eksmith_constructs6render6access13add_node_role17h*
   .text._ZN18eksmith_constructs6render6access58_$LT$impl$u20$eksmith_constructs..spec..access..Access$GT$8resource17h*
+  .text._ZN18eksmith_constructs6render6hybrid11build_stack17h*
   .text._ZN18eksmith_constructs6render6hybrid6config28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN18eksmith_constructs6render6launch22add_efa_security_group17h*
   .text._ZN18eksmith_constructs6render6launch65_$LT$impl$u20$eksmith_constructs..resolve..launch..LaunchPlan$GT$19add_placement_group17h*
@@ -889,7 +897,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs7resolve5disks75_$LT$impl$u20$eksmith_constructs..spec..launch_template..LaunchTemplate$GT$5disks17h*
   .text._ZN18eksmith_constructs7resolve5facts4keep17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts18peek_instance_type17h*
-  .text._ZN18eksmith_constructs7resolve5facts5Facts3new17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts4note17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts5image17h*
   .text._ZN18eksmith_constructs7resolve5facts5Facts6select17h*
@@ -954,17 +961,18 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr115drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..rules..resources..verdicts..Verdict$GT$$GT$17h*
   .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$eksmith_constructs..model..value..expr..Expr$GT$$GT$$GT$17h*
   .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
-  .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$serde_json..value..Value$RP$$GT$$GT$17h*
   .text._ZN4core3ptr116drop_in_place$LT$core..array..iter..IntoIter$LT$eksmith_constructs..spec..requirement..Requirement$C$5_usize$GT$$GT$17h*
   .text._ZN4core3ptr117drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
   .text._ZN4core3ptr119drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..render..node_group..plain..PlainSetting$GT$$GT$17h*
   .text._ZN4core3ptr120drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$GT$$GT$17h*
+  .text._ZN4core3ptr120drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..cfn..entry..Entry$RP$$GT$$GT$17h*
   .text._ZN4core3ptr120drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..cfn..stack..Stack$RP$$GT$$GT$17h*
   .text._ZN4core3ptr127drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..wiring..Output$RP$$GT$$GT$17h*
   .text._ZN4core3ptr129drop_in_place$LT$$u5b$eksmith_constructs..resolve..plan..Placed$LT$eksmith_constructs..spec..fargate..FargateProfile$GT$$u5d$$GT$17h*
   .text._ZN4core3ptr129drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$eksmith_constructs..base..path..Path$GT$$GT$17h*
   .text._ZN4core3ptr129drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$eksmith_constructs..base..path..Path$C$alloc..string..String$GT$$GT$17h*
   .text._ZN4core3ptr130drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..borrow..Cow$LT$str$GT$$C$alloc..borrow..Cow$LT$str$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr130drop_in_place$LT$core..option..Option$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..link..refusal..Refusal$GT$$GT$$GT$17h*
   .text._ZN4core3ptr131drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$eksmith_constructs..link..order..Edges$GT$$GT$17h*
   .text._ZN4core3ptr131drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$eksmith_constructs..model..catalogue..instance_type..NetworkCard$GT$$GT$$GT$17h*
   .text._ZN4core3ptr131drop_in_place$LT$alloc..vec..Vec$LT$eksmith_constructs..resolve..plan..Placed$LT$eksmith_constructs..spec..addon..Addon$GT$$GT$$GT$17h*
@@ -977,6 +985,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr135drop_in_place$LT$alloc..vec..Vec$LT$eksmith_constructs..model..value..Value$LT$eksmith_constructs..model..value..kind..Text$GT$$GT$$GT$17h*
   .text._ZN4core3ptr136drop_in_place$LT$alloc..vec..Vec$LT$eksmith_constructs..resolve..plan..Placed$LT$eksmith_constructs..resolve..plan..RolePlan$GT$$GT$$GT$17h*
   .text._ZN4core3ptr136drop_in_place$LT$alloc..vec..Vec$LT$eksmith_constructs..resolve..plan..Placed$LT$eksmith_constructs..resolve..pool..PoolPlan$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr136drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$eksmith_constructs..model..cfn..entry..Entry$RP$$GT$$GT$17h*
   .text._ZN4core3ptr137drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$$GT$17h*
   .text._ZN4core3ptr137drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$eksmith_constructs..model..value..data..Data$GT$$GT$17h*
   .text._ZN4core3ptr137drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$eksmith_constructs..model..cfn..stack..Stack$GT$$GT$17h*
@@ -1000,28 +1009,32 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr151drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..model..value..Value$LT$eksmith_constructs..model..value..kind..Text$GT$$GT$$GT$17h*
   .text._ZN4core3ptr151drop_in_place$LT$core..array..iter..IntoIter$LT$alloc..collections..btree..set..BTreeSet$LT$eksmith_constructs..spec..image..Arch$GT$$C$6_usize$GT$$GT$17h*
   .text._ZN4core3ptr152drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$eksmith_constructs..base..path..Path$C$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr155drop_in_place$LT$eksmith_constructs..model..cfn..stack..Stack..add_lazily$LT$eksmith_constructs..model..cfn..iam..Role$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
   .text._ZN4core3ptr157drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$eksmith_constructs..base..path..Path$C$eksmith_constructs..model..lock..adopted..Adopted$GT$$GT$17h*
   .text._ZN4core3ptr158drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$eksmith_constructs..model..catalogue..instance_type..InstanceType$GT$$GT$17h*
   .text._ZN4core3ptr159drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$eksmith_constructs..model..value..expr..Expr$GT$$RP$$GT$$GT$17h*
+  .text._ZN4core3ptr160drop_in_place$LT$eksmith_constructs..model..cfn..stack..Stack..add_lazily$LT$eksmith_constructs..model..cfn..eks..Nodegroup$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
   .text._ZN4core3ptr162drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$eksmith_constructs..base..path..Path$C$eksmith_constructs..model..lock..fact..ReservationFact$GT$$GT$17h*
   .text._ZN4core3ptr164drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$schemars..schema..Schema$GT$$C$4_usize$GT$$GT$$GT$17h*
   .text._ZN4core3ptr165drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$eksmith_constructs..model..lock..question..Asked$C$alloc..collections..btree..set_val..SetValZST$GT$$GT$17h*
   .text._ZN4core3ptr167drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$eksmith_constructs..model..value..Value$LT$eksmith_constructs..model..value..kind..Text$GT$$RP$$GT$$GT$17h*
   .text._ZN4core3ptr171drop_in_place$LT$$LP$core..option..Option$LT$granit_parser..parser..YamlVersion$GT$$C$alloc..collections..btree..set..BTreeSet$LT$alloc..borrow..Cow$LT$str$GT$$GT$$RP$$GT$17h*
+  .text._ZN4core3ptr177drop_in_place$LT$eksmith_constructs..model..cfn..stack..Stack..add_lazily$LT$eksmith_constructs..model..cfn..launch_template..LaunchTemplate$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
   .text._ZN4core3ptr181drop_in_place$LT$alloc..vec..Vec$LT$$LP$$RF$alloc..string..String$C$eksmith_constructs..model..cfn..handle..Handle$LT$eksmith_constructs..model..cfn..ec2..NatGateway$GT$$RP$$GT$$GT$17h*
   .text._ZN4core3ptr183drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$usize$C$$LP$eksmith_constructs..base..document..node..Node$C$eksmith_constructs..base..document..parse..Extent$RP$$GT$$GT$17h*
-  .text._ZN4core3ptr186drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..string..String$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr186drop_in_place$LT$$u5b$$LP$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..step..Step$RP$$C$alloc..vec..Vec$LT$eksmith_constructs..link..refusal..Refusal$GT$$RP$$u5d$$GT$17h*
   .text._ZN4core3ptr189drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
   .text._ZN4core3ptr207drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$$LP$$RF$str$C$eksmith_constructs..model..assembly..step..Action$RP$$GT$$C$3_usize$GT$$GT$$GT$17h*
-  .text._ZN4core3ptr216drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..step..Attribute$RP$$C$alloc..rc..Rc$LT$eksmith_constructs..link..outputs..Wire$GT$$GT$$GT$17h*
   .text._ZN4core3ptr217drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$eksmith_constructs..model..assembly..step..Attribute$GT$$GT$$GT$17h*
   .text._ZN4core3ptr230drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..string..String$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..string..String$RP$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr235drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$$RF$str$C$$RF$eksmith_constructs..base..settings..switch..Switch$LT$eksmith_constructs..spec..device_plugins..DevicePlugin$GT$$C$eksmith_constructs..spec..chart..Chart$RP$$GT$$GT$17h*
+  .text._ZN4core3ptr236drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$serde_json..value..Value$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$serde_json..value..Value$RP$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr236drop_in_place$LT$core..iter..adapters..chain..Chain$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..rules..documents..Document$GT$$C$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..rules..documents..Document$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr258drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$alloc..collections..btree..map..BTreeMap$LT$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..step..Attribute$RP$$C$alloc..sync..Arc$LT$eksmith_constructs..link..outputs..Wire$GT$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr262drop_in_place$LT$alloc..collections..btree..append..MergeIter$LT$alloc..string..String$C$alloc..collections..btree..set_val..SetValZST$C$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$alloc..collections..btree..set_val..SetValZST$GT$$GT$$GT$17h*
   .text._ZN4core3ptr282drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$C$core..array..iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$C$1_usize$GT$$GT$$GT$17h*
-  .text._ZN4core3ptr284drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$alloc..vec..into_iter..IntoIter$LT$eksmith_constructs..link..refusal..Refusal$GT$$C$alloc..vec..Vec$LT$eksmith_constructs..base..diagnostic..Diagnostic$GT$$C$eksmith_constructs..link..link..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
   .text._ZN4core3ptr290drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$eksmith_constructs..model..assembly..wiring..Output$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$eksmith_constructs..model..assembly..wiring..Output$RP$$GT$$GT$$GT$17h*
+  .text._ZN4core3ptr353drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$eksmith_constructs..link..refusal..Refusal$GT$$GT$$GT$$C$alloc..vec..Vec$LT$eksmith_constructs..base..diagnostic..Diagnostic$GT$$C$eksmith_constructs..link..link..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
   .text._ZN4core3ptr364drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..array..iter..IntoIter$LT$alloc..vec..Vec$LT$$RF$alloc..string..String$GT$$C$3_usize$GT$$C$eksmith_constructs..resolve..placement..choose..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..array..iter..IntoIter$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$C$2_usize$GT$$GT$$GT$17h*
   .text._ZN4core3ptr374drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..string..String$GT$$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..string..String$GT$$RP$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
@@ -1039,6 +1052,7 @@ SECTIONS { .text.synthesis : {
   .text._ZN4core3ptr61drop_in_place$LT$eksmith_constructs..spec..trust..Trusted$GT$17h*
   .text._ZN4core3ptr61drop_in_place$LT$eksmith_constructs..spec..volume..Volume$GT$17h*
   .text._ZN4core3ptr62drop_in_place$LT$eksmith_constructs..model..cfn..iam..Role$GT$17h*
+  .text._ZN4core3ptr63drop_in_place$LT$eksmith_constructs..link..outputs..Outputs$GT$17h*
   .text._ZN4core3ptr63drop_in_place$LT$eksmith_constructs..model..cfn..eks..Addon$GT$17h*
   .text._ZN4core3ptr63drop_in_place$LT$eksmith_constructs..spec..cluster..Cluster$GT$17h*
   .text._ZN4core3ptr63drop_in_place$LT$eksmith_constructs..spec..network..Network$GT$17h*
@@ -1152,7 +1166,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$25merge_tracking_child_edge17h*
   .text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
   .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9wrap_copy17h*
-  .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
   .text._ZN5alloc3str17join_generic_copy17h*
   .text._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h*
@@ -1588,7 +1601,6 @@ SECTIONS { .text.synthesis : {
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs14remove_dir_all*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs6rename*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata*
-  .text._RNvNtNtCsjrHSEGnQ3l9_3std6thread7current18current_or_unnamed*
   .text._RNvNtNtCsjrHSEGnQ3l9_3std6thread7current7current*
   .text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix12canonicalize*
   .text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx*

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::base::document::Node;
 use crate::base::settings::{Duration, Section};
+use crate::base::threads::Threads;
 use crate::base::{Diagnostic, Files, Path};
+use crate::link::{self, Linked};
 use crate::model::Synthesis;
 use crate::model::assembly::{self, Assembly, EksEndpoint, Identity};
 use crate::model::lock::Lock;
@@ -12,8 +14,8 @@ use crate::render::{
     Construct, Scope, access, addon, auto_mode, compute, fargate, hybrid, node_pool, raw_resources,
 };
 use crate::resolve::{Facts, Lineage};
+use crate::rules;
 use crate::spec::Cluster;
-use crate::{link, rules};
 
 impl Cluster {
     /// Synthesizes with no lock and no files.
@@ -42,12 +44,18 @@ impl Cluster {
         if self.control_plane.existing && self.host.is_none() {
             return self.on_its_host(lock).synthesize(lock, files, config);
         }
-        let mut scope = Scope::new(self, Facts::new(self, lock), files);
-        self.build_parts(&mut scope);
-        scope.build_deferred();
-        self.build_shared(&mut scope);
-
-        let steps = link::link(&mut scope, config);
+        let build_and_link = |threads| {
+            let mut scope = Scope::new(self, Facts::new(self, lock), files);
+            self.build_parts(&mut scope);
+            scope.build_deferred();
+            self.build_shared(&mut scope);
+            (link::link(&mut scope, config, threads), scope)
+        };
+        // Two threads keep no order, and in the rare case that it matters, one starts again.
+        let (Linked { steps, .. }, scope) = match build_and_link(Threads::Two) {
+            (linked, _) if linked.depends_on_order => build_and_link(Threads::One),
+            made => made,
+        };
         let Scope { plan, facts, mut diagnostics, .. } = scope;
         let lock = facts.next_lock();
         let assembly = Assembly {

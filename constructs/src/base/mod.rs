@@ -7,6 +7,7 @@ pub mod names;
 mod path;
 pub(crate) mod region;
 pub(crate) mod settings;
+pub(crate) mod threads;
 pub mod version;
 pub mod yaml;
 

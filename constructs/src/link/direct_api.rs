@@ -30,8 +30,8 @@ pub(super) fn split_off(
     let mut calls = Vec::new();
     drafts.retain(|name, draft| {
         let Body::Stack(stack) = &mut draft.body else { return true };
-        let mut moved: serde_json::Map<String, Json> =
-            stack.resources.extract_if(.., |(_, resource)| moves(resource)).collect();
+        let moved = stack.resources.extract_if(.., |(_, entry)| moves(entry.data()));
+        let mut moved = serde_json::Map::from_iter(moved.map(|(id, it)| (id, it.into_data())));
         if moved.is_empty() {
             return true;
         }
@@ -40,8 +40,8 @@ pub(super) fn split_off(
             outputs.relocate(name, id, &step);
             forget_order(resource, |_| true);
         }
-        for (_, resource) in &mut stack.resources {
-            forget_order(resource, |id| moved.contains_key(id));
+        for (_, entry) in &mut stack.resources {
+            forget_order(entry.data(), |id| moved.contains_key(id));
         }
         for (output, value) in &stack.published {
             if let Expr::Attribute { resource, attribute, .. } = value.clone()

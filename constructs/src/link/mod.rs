@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::base::document::Node;
+use crate::base::threads::Threads;
 use crate::base::{Diagnostic, Path, names};
 use crate::model::Need;
 use crate::model::assembly::{self, Action, Input, METADATA_KEY, StackRecord, Step};
@@ -31,13 +32,22 @@ struct Linker<'a> {
     step: &'a str,
     path: &'a Path,
     resolver: &'a Resolver<'a>,
-    outputs: &'a mut Outputs,
+    outputs: &'a Outputs,
+    /// The names being resolved, first the one that the user wrote. A construct could export one in
+    /// terms of itself.
+    open: Vec<String>,
     /// The steps whose values it uses.
     uses: BTreeSet<String>,
-    refusals: &'a mut Vec<Refusal>,
+    refusals: Vec<Refusal>,
 }
 
-pub(crate) fn link(scope: &mut Scope<'_>, config: Option<&Node>) -> BTreeMap<String, Step> {
+pub(crate) struct Linked {
+    pub steps: BTreeMap<String, Step>,
+    /// Whether linking the steps in another order would have given other names.
+    pub depends_on_order: bool,
+}
+
+pub(crate) fn link(scope: &mut Scope<'_>, config: Option<&Node>, threads: Threads) -> Linked {
     let mut drafts = unique(std::mem::take(&mut scope.drafts), &mut scope.diagnostics);
     patches::apply(&scope.cluster.patches, &mut drafts, &mut scope.diagnostics);
     retention::extend_to_replacement(&mut drafts);
@@ -51,42 +61,44 @@ pub(crate) fn link(scope: &mut Scope<'_>, config: Option<&Node>) -> BTreeMap<Str
     let workloads: Vec<String> =
         names_where(|it| it.needs.iter().any(|need| matches!(need, Need::Platform))).collect();
 
-    let resolver =
-        Resolver::new(scope.cluster, &scope.exports, scope.facts.used.account.as_deref());
-    let (mut steps, mut refusals) = (BTreeMap::new(), Vec::new());
-    for (name, draft) in drafts {
-        let path = draft.lineage.path();
+    let cluster = scope.cluster;
+    let resolver = Resolver::new(cluster, &scope.exports, scope.facts.used.account.as_deref());
+    let with_edges = |(name, draft)| (needs.remove(&name).unwrap_or_default(), name, draft);
+    let linked = threads.map(drafts.into_iter().map(with_edges), |(mut edges, name, draft)| {
+        let Draft { lineage, role, finishes, provides, body, .. } = draft;
+        let path = lineage.path();
         let mut linker = Linker {
             step: &name,
             path: &path,
             resolver: &resolver,
-            outputs: &mut outputs,
+            outputs: &outputs,
+            open: Vec::new(),
             uses: BTreeSet::new(),
-            refusals: &mut refusals,
+            refusals: Vec::new(),
         };
-        let mut action = match draft.body {
+        let mut action = match body {
             Body::Stack(stack) => Action::Stack(template::link(&mut linker, stack)),
             Body::Other(action) => document::link(&mut linker, action),
         };
-        let mut edges = needs.remove(&name).unwrap_or_default();
-        edges.lasting.append(&mut linker.uses);
+        let Linker { mut uses, refusals, .. } = linker;
+        edges.lasting.append(&mut uses);
         if let Action::Stack(stack) = &mut action {
-            stack.stack_name = names::stack_name(&scope.cluster.name, &name);
+            stack.stack_name = names::stack_name(&cluster.name, &name);
             let needs = edges.lasting.intersection(&in_aws).cloned().collect();
-            let provides =
-                draft.provides.difference(&draft.role.provided_in_aws()).copied().collect();
-            stack.template["Metadata"] = record(&scope.cluster.name, &name, stack, needs, provides);
+            let provides = provides.difference(&role.provided_in_aws()).copied().collect();
+            stack.template["Metadata"] = record(&cluster.name, &name, stack, needs, provides);
         }
         edges.lasting.append(&mut edges.shifting);
-        let Draft { role, finishes, provides, .. } = draft;
-        steps.insert(name, Step { path, role, finishes, provides, needs: edges.lasting, action });
-    }
-    let sources = Sources { cluster: scope.cluster, plan: &scope.plan, config };
-    scope.diagnostics.extend(refusals.into_iter().flat_map(|refusal| refusal.locate(sources)));
+        ((name, Step { path, role, finishes, provides, needs: edges.lasting, action }), refusals)
+    });
+    let (mut steps, refusals): (BTreeMap<_, _>, Vec<_>) = linked.into_iter().unzip();
+    let sources = Sources { cluster, plan: &scope.plan, config };
+    scope.diagnostics.extend(refusals.into_iter().flatten().flat_map(|it| it.locate(sources)));
+    let depends_on_order = outputs.has_clash();
     outputs.attach(&mut steps);
     order::wait_for_platform(scope, &workloads, &mut steps);
     order::refuse_cycles(&steps, &mut scope.diagnostics);
-    steps
+    Linked { steps, depends_on_order }
 }
 
 fn unique(drafts: Vec<Draft>, problems: &mut Vec<Diagnostic>) -> BTreeMap<String, Draft> {

@@ -1,7 +1,7 @@
 //! Where each resource is, and which of its attributes other steps read.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
 
@@ -10,6 +10,7 @@ use super::{Linker, direct_api};
 use crate::base::names::{pascal_case, short_hash};
 use crate::base::settings::Map;
 use crate::base::suggest;
+use crate::base::threads::lock;
 use crate::model::assembly::{Action, Attribute, Output, Step};
 use crate::model::value::Expr;
 use crate::render::{Body, Draft};
@@ -17,9 +18,15 @@ use crate::render::{Body, Draft};
 pub(super) struct Outputs {
     /// The step that makes each resource, by the stack that it was added to and its logical id.
     homes: Map<Map<String>>,
-    by_step: Map<Map<Attribute>>,
+    published: Mutex<Published>,
     /// By stack and attribute. Every group reads the same few.
-    wires: BTreeMap<(String, Attribute), Rc<Wire>>,
+    wires: Mutex<BTreeMap<(String, Attribute), Arc<Wire>>>,
+}
+
+#[derive(Default)]
+struct Published {
+    by_step: Map<Map<Attribute>>,
+    has_clash: bool,
 }
 
 /// How an attribute reaches other steps.
@@ -48,7 +55,7 @@ impl Outputs {
                 stack.resources.iter().map(|(id, _)| (id.clone(), name.clone())).collect(),
             ))
         });
-        Self { homes: homes.collect(), by_step: Map::new(), wires: BTreeMap::new() }
+        Self { homes: homes.collect(), published: Mutex::default(), wires: Mutex::default() }
     }
 
     pub fn relocate(&mut self, stack: &str, resource: &str, step: &str) {
@@ -59,21 +66,28 @@ impl Outputs {
     }
 
     /// Has `step` yield an attribute, under `name` or else a name that describes it.
-    pub fn publish(&mut self, step: &str, attribute: Attribute, name: Option<&str>) -> Output {
-        let outputs = self.by_step.entry(step.to_owned()).or_default();
+    pub fn publish(&self, step: &str, attribute: Attribute, name: Option<&str>) -> Output {
+        let Published { by_step, has_clash } = &mut *lock(&self.published);
+        let outputs = by_step.entry(step.to_owned()).or_default();
         let suffix = attribute.attribute.as_deref().unwrap_or_default();
         // `ClusterSecurityGroupId` of `Cluster` need not say it twice.
         let words = || pascal_case(suffix.strip_prefix(&attribute.resource).unwrap_or(suffix));
         let mut output = name.map_or_else(|| attribute.resource.clone() + &words(), str::to_owned);
         if outputs.get(&output).is_some_and(|taken| *taken != attribute) {
             output += &short_hash(&format!("{}.{suffix}", attribute.resource));
+            *has_clash = true;
         }
         outputs.insert(output.clone(), attribute);
         Output { step: step.to_owned(), output }
     }
 
+    /// Whether two attributes wanted one name, which the first to ask got.
+    pub fn has_clash(&self) -> bool {
+        lock(&self.published).has_clash
+    }
+
     pub fn attach(self, steps: &mut BTreeMap<String, Step>) {
-        for (step, outputs) in self.by_step {
+        for (step, outputs) in std::mem::take(&mut lock(&self.published).by_step) {
             match steps.get_mut(&step).map(|step| &mut step.action) {
                 Some(Action::Stack(stack)) => {
                     let entry = |(name, attribute)| {
@@ -111,14 +125,15 @@ impl Linker<'_> {
     }
 
     /// Makes this step wait for the one that makes a resource, and has that one yield `attribute`.
-    pub(super) fn read(&mut self, stack: String, attribute: Attribute) -> Option<Rc<Wire>> {
+    pub(super) fn read(&mut self, stack: String, attribute: Attribute) -> Option<Arc<Wire>> {
         let key = (stack, attribute);
-        let wire = match self.outputs.wires.get(&key) {
-            Some(wire) => Rc::clone(wire),
+        let known = lock(&self.outputs.wires).get(&key).cloned();
+        let wire = match known {
+            Some(wire) => wire,
             None => {
                 let home = self.home(&key.0, &key.1)?;
-                let wire = Rc::new(self.outputs.publish(&home, key.1.clone(), None).into());
-                Rc::clone(self.outputs.wires.entry(key).or_insert(wire))
+                let wire = Arc::new(self.outputs.publish(&home, key.1.clone(), None).into());
+                Arc::clone(lock(&self.outputs.wires).entry(key).or_insert(wire))
             }
         };
         if !self.uses.contains(&wire.output.step) {

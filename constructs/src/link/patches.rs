@@ -62,10 +62,10 @@ fn targets(draft: &mut Draft) -> Vec<Target<'_>> {
         Body::Stack(stack) => stack
             .resources
             .iter_mut()
-            .map(|(id, data)| Target {
+            .map(|(id, entry)| Target {
                 names: vec![format!("{}/{id}", draft.name)],
                 is_resource: true,
-                data,
+                data: entry.data(),
             })
             .collect(),
         Body::Other(Action::Manifests(manifests)) => manifests

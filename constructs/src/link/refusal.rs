@@ -37,7 +37,7 @@ impl Linker<'_> {
         let rule = if matches!(value, Expr::Secret(_)) { "bad-secret" } else { "bad-reference" };
         self.refusals.push(Refusal {
             problem: Diagnostic::error(rule, self.path.clone(), cause, fix),
-            culprit: Some(self.resolver.outermost_name().map_or(value, Expr::Named)),
+            culprit: Some(self.open.first().cloned().map_or(value, Expr::Named)),
         });
     }
 

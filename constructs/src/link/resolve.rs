@@ -1,7 +1,5 @@
 //! Replaces named values with what they name, and flattens text into pieces.
 
-use std::cell::RefCell;
-
 use serde_json::{Value as Json, json};
 
 use super::Linker;
@@ -16,8 +14,6 @@ pub(super) struct Resolver<'a> {
     exports: &'a Map<Export>,
     region: &'a str,
     account: Option<&'a str>,
-    /// The names being resolved, as a construct could export one in terms of itself.
-    open: RefCell<Vec<String>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -27,7 +23,7 @@ impl<'a> Resolver<'a> {
         locked_account: Option<&'a str>,
     ) -> Self {
         let account = cluster.account.as_deref().or(locked_account);
-        Self { exports, region: &cluster.region, account, open: RefCell::default() }
+        Self { exports, region: &cluster.region, account }
     }
 
     /// A pseudo parameter's value, for where there is no CloudFormation to fill it in.
@@ -37,11 +33,6 @@ impl<'a> Resolver<'a> {
             Pseudo::Partition => Some(Partition::of(self.region).name),
             Pseudo::Region => Some(self.region),
         }
-    }
-
-    /// The name that the user wrote, while what it stands for is being linked.
-    pub fn outermost_name(&self) -> Option<String> {
-        self.open.borrow().first().cloned()
     }
 
     fn named(&self, name: &str) -> Option<Json> {
@@ -60,7 +51,7 @@ impl Linker<'_> {
         link: impl FnOnce(&mut Self, Json) -> T,
     ) -> T {
         let resolver = self.resolver;
-        let data = if resolver.open.borrow().iter().any(|open| open == name) {
+        let data = if self.open.iter().any(|open| open == name) {
             self.refuse(
                 Expr::Named(name.to_owned()),
                 format!("the value `{name}` is made of itself"),
@@ -89,9 +80,9 @@ impl Linker<'_> {
                 None
             })
         };
-        resolver.open.borrow_mut().push(name.to_owned());
+        self.open.push(name.to_owned());
         let linked = link(self, data.unwrap_or_else(|| json!("")));
-        resolver.open.borrow_mut().pop();
+        self.open.pop();
         linked
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
+use crate::model::cfn::Entry;
 use crate::render::{Body, Draft};
 
 /// CloudFormation applies a `DeletionPolicy` only on removal, and would delete the old resource of
@@ -11,7 +12,8 @@ use crate::render::{Body, Draft};
 pub(super) fn extend_to_replacement(drafts: &mut BTreeMap<String, Draft>) {
     for draft in drafts.values_mut() {
         let Body::Stack(stack) = &mut draft.body else { continue };
-        for (_, resource) in &mut stack.resources {
+        for (_, entry) in &mut stack.resources {
+            let Entry::Data(resource) = entry else { continue };
             let policy = match resource.get("DeletionPolicy").and_then(Json::as_str) {
                 Some("Retain" | "RetainExceptOnCreate") => "Retain",
                 Some("Snapshot") => "Snapshot",

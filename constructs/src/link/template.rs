@@ -24,7 +24,8 @@ pub(super) fn link(linker: &mut Linker<'_>, stack: Stack) -> assembly::Stack {
             linker.refusals.push(Refusal { problem, culprit: None });
         }
     }
-    let mut resources = Json::Object(stack.resources.into_iter().collect());
+    let mut resources =
+        Json::from_iter(stack.resources.into_iter().map(|(id, entry)| (id, entry.into_data())));
     let has_conditions = !stack.conditions.is_empty();
     let mut conditions = Json::Object(stack.conditions.into_iter().collect());
     template.lower(linker, &mut resources);

@@ -3,6 +3,7 @@
 use super::Scope;
 use crate::model::Need;
 use crate::model::assembly::StepRole;
+use crate::model::cfn::Entry;
 
 /// Adds the stack that holds the cluster's raw `resources`.
 pub(crate) fn build_raw_resources(scope: &mut Scope<'_>) {
@@ -16,7 +17,7 @@ pub(crate) fn build_raw_resources(scope: &mut Scope<'_>) {
         for (key, value) in resource.0.as_object().into_iter().flatten() {
             entry[key] = value.clone();
         }
-        stack.resources.push((id.clone(), entry));
+        stack.resources.push((id.clone(), Entry::Data(entry)));
     }
     scope.add_stack(stack);
 }

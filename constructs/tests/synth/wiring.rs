@@ -3,7 +3,7 @@ use eksmith_constructs::{
     Cluster, Construct, LaunchTemplate, NodeGroup, Path, RawResource, Role, Scope, SecurityGroupId,
     Statement, Trust,
 };
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Made, cluster, synth};
 
@@ -162,6 +162,28 @@ fn a_large_assembly_is_written_whole() {
     let groups: String = (0..40).map(|index| format!("  group{index}: {{}}\n")).collect();
     let assembly = synth(&format!("nodeGroups:\n{groups}")).assembly;
     assert_eq!(Assembly::from_files(&assembly.files(TemplateFormat::Yaml)), Ok(assembly));
+}
+
+#[test]
+fn of_two_outputs_that_want_one_name_that_of_the_earlier_step_gets_it_in_a_large_cluster() {
+    let manifest = |name: &str, keys: u32, value: &str| {
+        let filler =
+            (0..keys).map(|key| (format!("a{key}"), json!({"eksmith.ref": "cluster.name"})));
+        let data = Json::from_iter(filler.chain([("z".to_owned(), json!({"eksmith.ref": value}))]));
+        let metadata = json!({"name": name});
+        json!({"objects": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}]})
+    };
+    // The earlier one takes far longer to link, so a second thread would overtake it.
+    let manifests = json!({"a": manifest("a", 2000, "resources.Data.Arn"), "b": manifest("b", 0, "resources.DataArn")});
+    let groups = Json::from_iter((0..40).map(|number| (format!("g{number}"), json!({}))));
+    let made = synth(&format!(
+        "resources: {{Data: {{Type: AWS::S3::Bucket}}, DataArn: {{Type: AWS::S3::Bucket}}}}\n\
+         nodeGroups: {groups}\nmanifests: {manifests}"
+    ));
+    let outputs = made.template("resources")["Outputs"].as_object().unwrap();
+    let values = Vec::from_iter(outputs.values().map(|output| &output["Value"]));
+    assert_eq!(values, [&json!({"Fn::GetAtt": ["Data", "Arn"]}), &json!({"Ref": "DataArn"})]);
+    assert_eq!(outputs.keys().next().unwrap(), "DataArn");
 }
 
 #[test]

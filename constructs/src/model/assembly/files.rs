@@ -2,22 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
-use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::{fmt, iter, thread};
+use std::fmt;
+use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{Action, Assembly, ChartSource, FORMAT, Step, format_1};
+use crate::base::threads::{Threads, lock};
 use crate::base::{document, yaml};
 
 /// The file that lists an assembly's steps.
 pub const INDEX_FILE: &str = "assembly.json";
-
-/// With fewer, starting a second thread costs more than it saves.
-const STEPS_WORTH_A_THREAD: usize = 64;
 
 /// How CloudFormation templates are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,10 +53,10 @@ impl Assembly {
     pub fn files(&self, format: TemplateFormat) -> BTreeMap<String, Vec<u8>> {
         let files = Mutex::new(BTreeMap::new());
         let Ok(_) = self.each_file::<Infallible>(format, |path, content| {
-            files.lock().unwrap_or_else(PoisonError::into_inner).insert(path, content);
+            lock(&files).insert(path, content);
             Ok(())
         });
-        files.into_inner().unwrap_or_else(PoisonError::into_inner)
+        std::mem::take(&mut lock(&files))
     }
 
     /// Hands each of those files to `take` as soon as it is made, in no fixed order, and counts them.
@@ -69,21 +65,17 @@ impl Assembly {
         format: TemplateFormat,
         take: impl Fn(String, Vec<u8>) -> Result<(), E> + Sync,
     ) -> Result<usize, E> {
-        let (steps, next) = (Vec::from_iter(&self.steps), AtomicUsize::new(0));
-        let take_what_is_left = || {
-            iter::from_fn(|| steps.get(next.fetch_add(1, Ordering::Relaxed)))
-                .flat_map(|(name, step)| files_of(name, step, format))
-                .try_fold(0, |count, (path, content)| take(path, content).map(|()| count + 1))
-        };
-        thread::scope(|scope| {
-            let other = (steps.len() >= STEPS_WORTH_A_THREAD)
-                .then(|| thread::Builder::new().spawn_scoped(scope, take_what_is_left).ok())
-                .flatten();
-            take(INDEX_FILE.to_owned(), pretty_json(self))?;
-            let own = take_what_is_left()?;
-            let others = other.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            Ok(1 + own + others.transpose()?.unwrap_or(0))
-        })
+        // The index takes the longest, so it goes first.
+        let parts = Vec::from_iter([None].into_iter().chain(self.steps.iter().map(Some)));
+        let counts = Threads::Two.map(parts.into_iter(), |part| {
+            let files = match part {
+                None => vec![(INDEX_FILE.to_owned(), pretty_json(self))],
+                Some((name, step)) => files_of(name, step, format),
+            };
+            let count = files.len();
+            files.into_iter().try_for_each(|(path, content)| take(path, content)).map(|()| count)
+        });
+        counts.into_iter().sum()
     }
 
     /// Reads back what [`Assembly::files`] gave, in either format.

@@ -4,6 +4,7 @@ pub(crate) mod autoscaling;
 pub(crate) mod components;
 pub(crate) mod ec2;
 pub(crate) mod eks;
+mod entry;
 pub(crate) mod function;
 mod handle;
 pub(crate) mod iam;
@@ -15,6 +16,7 @@ mod stack;
 use serde::Serialize;
 
 use crate::model::value::Data;
+pub(crate) use entry::Entry;
 pub use handle::Handle;
 pub use properties::Properties;
 pub use stack::{DeletionPolicy, Stack};

@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use super::{Handle, IntoResource, Resource, Tagging};
+use super::{Entry, Handle, IntoResource, Resource, entry};
 use crate::base::settings::{Map, choices};
 use crate::model::Need;
 use crate::model::assembly::{CLUSTER_TAG, Capability, Group, StepRole};
@@ -16,7 +17,7 @@ pub struct Stack {
     pub(crate) role: StepRole,
     pub(crate) provides: BTreeSet<Capability>,
     pub(crate) description: String,
-    pub(crate) resources: Vec<(String, Json)>,
+    pub(crate) resources: Vec<(String, Entry)>,
     pub(crate) conditions: Map<Json>,
     /// Outputs that stand whether or not another step reads them, so that a new reader does not
     /// update this stack. One without a name gets the name that a reader would give it.
@@ -25,7 +26,7 @@ pub struct Stack {
     pub(crate) group: Option<Group>,
     /// What a user's construct did wrong, each as a cause and a fix.
     pub(crate) faults: Vec<(String, &'static str)>,
-    tags: Map<String>,
+    tags: Arc<Map<String>>,
 }
 
 choices! {
@@ -63,7 +64,7 @@ impl Stack {
             needs: Vec::new(),
             group: None,
             faults: Vec::new(),
-            tags,
+            tags: Arc::new(tags),
         }
     }
 
@@ -81,24 +82,34 @@ impl Stack {
         resource.add_to(self, logical_id.into())
     }
 
+    /// The same, but it becomes data only as it is linked. That is quicker for what each node group
+    /// has: two threads link, and they find the data still in their caches.
+    pub(crate) fn add_lazily<R>(&mut self, logical_id: &str, resource: R) -> Handle<R>
+    where
+        R: Resource + Send + Sync + 'static,
+    {
+        let handle = self.handle(logical_id, &resource);
+        let tags = Arc::clone(&self.tags);
+        let make = move || entry::of(&resource, Data::unsorted(&resource), &tags);
+        self.resources.push((logical_id.to_owned(), Entry::Pending(Box::new(make))));
+        handle
+    }
+
     pub(super) fn insert<R: Resource>(&mut self, id: String, resource: R) -> Handle<R> {
-        let mut properties = Data::unsorted(&resource);
-        if !(1..=255).contains(&id.len()) || !id.bytes().all(|it| it.is_ascii_alphanumeric()) {
-            self.faults.push((format!("`{id}` cannot be a logical id"), "use letters and digits"));
-        }
+        let (handle, properties) = (self.handle(&id, &resource), Data::unsorted(&resource));
         if !(properties.is_null() || properties.is_object()) {
             let fix = "pass a struct, or `json!({...})`";
             self.faults.push((format!("the properties of `{id}` are not a map"), fix));
         }
-        if let Some(properties) = properties.as_object_mut() {
-            self.tag(properties, resource.tagging());
+        self.resources.push((id, Entry::Data(entry::of(&resource, properties, &self.tags))));
+        handle
+    }
+
+    fn handle<R: Resource>(&mut self, id: &str, resource: &R) -> Handle<R> {
+        if !(1..=255).contains(&id.len()) || !id.bytes().all(|it| it.is_ascii_alphanumeric()) {
+            self.faults.push((format!("`{id}` cannot be a logical id"), "use letters and digits"));
         }
-        let mut entry = Json::from_iter([("Type", resource.resource_type())]);
-        if properties.as_object().is_some_and(|properties| !properties.is_empty()) {
-            entry["Properties"] = properties;
-        }
-        self.resources.push((id.clone(), entry));
-        let mut handle = Handle::at(&self.name, &id);
+        let mut handle = Handle::at(&self.name, id);
         handle.resource_type = self.is_custom().then(|| resource.resource_type().to_owned());
         handle
     }
@@ -140,7 +151,7 @@ impl Stack {
             self.faults.push((format!("`{}` is in another stack", resource.id), fix));
             return None;
         }
-        self.resources.iter_mut().rfind(|(id, _)| *id == resource.id).map(|(_, entry)| entry)
+        self.resources.iter_mut().rfind(|(id, _)| *id == resource.id).map(|(_, it)| it.data())
     }
 
     /// The properties of `resource`, which is in this stack.
@@ -154,7 +165,7 @@ impl Stack {
 
     /// Tags every resource that is added from now on.
     pub(crate) fn add_tags(&mut self, tags: &Map<String>) {
-        self.tags.extend(tags.clone());
+        Arc::make_mut(&mut self.tags).extend(tags.clone());
     }
 
     pub(crate) fn tags(&self) -> &Map<String> {
@@ -165,31 +176,5 @@ impl Stack {
     /// a reader that comes or goes does not update this stack.
     pub fn publish<K>(&mut self, value: Value<K>) {
         self.published.push((None, value.expr));
-    }
-
-    /// Adds the stack's tags to a resource's own, which win.
-    fn tag(&self, properties: &mut serde_json::Map<String, Json>, tagging: Tagging) {
-        if tagging == Tagging::None {
-            return;
-        }
-        let merged = match (tagging, properties.get_mut("Tags").map(Json::take)) {
-            (Tagging::Map, own) => {
-                let mut tags: Map<Json> =
-                    self.tags.iter().map(|(key, value)| (key.clone(), json!(value))).collect();
-                tags.extend(own.as_ref().and_then(Json::as_object).cloned().unwrap_or_default());
-                Json::from_iter(tags)
-            }
-            (_, own) => {
-                let mut list = if let Some(Json::Array(own)) = own { own } else { Vec::new() };
-                let own_count = list.len();
-                for (key, value) in &self.tags {
-                    if list[..own_count].iter().all(|tag| tag["Key"] != **key) {
-                        list.push(Json::from_iter([("Key", key.as_str()), ("Value", value)]));
-                    }
-                }
-                Json::Array(list)
-            }
-        };
-        properties.insert("Tags".to_owned(), merged);
     }
 }

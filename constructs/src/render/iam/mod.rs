@@ -73,7 +73,7 @@ impl Scope<'_> {
         let handle = match (&role.arn, role.existing_name()) {
             (Some(arn), Some(name)) => RoleHandle { arn: arn.as_str().into(), name: name.into() },
             _ => {
-                let made = stack.add(logical_id, self.role_resource(role, &trust));
+                let made = stack.add_lazily(logical_id, self.role_resource(role, &trust));
                 RoleHandle { arn: made.arn(), name: made.reference() }
             }
         };

@@ -104,7 +104,7 @@ pub(super) fn add(plan: &GroupPlan, scope: &mut Scope<'_>, stack: &mut Stack) ->
             .collect(),
         taints: group.taints.iter().filter(|taint| takes_taint(taint)).map(taint).collect(),
     };
-    let handle = stack.add(GROUP_RESOURCE, resource);
+    let handle = stack.add_lazily(GROUP_RESOURCE, resource);
     plan.adopted().inspect(|origin| origin.found.restore_fixed(stack, &handle));
     plan.origin.iter().for_each(|origin| origin.found.restore_kept(stack, &handle));
     (handle.attribute("NodegroupName"), role.arn())

@@ -73,7 +73,7 @@ pub(super) fn add(
         user_data: user_data(plan, scope).map(|text| cfn::Base64 { text }),
     };
     let tag_specifications = vec![tagged("launch-template", stack.tags())];
-    stack.add(
+    stack.add_lazily(
         "LaunchTemplate",
         cfn::LaunchTemplate { launch_template_data: data, tag_specifications },
     )
