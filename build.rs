@@ -18,5 +18,9 @@ fn main() {
         && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link");
     if has_default_linker && variable("PROFILE") == "release" {
         println!("cargo::rustc-link-arg-bins=-T{}/link-order.ld", variable("CARGO_MANIFEST_DIR"));
+        // With the unwinder inside, the loader has one library less to map, which is a tenth of a run.
+        println!(
+            "cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"
+        );
     }
 }

@@ -263,6 +263,7 @@ pub fn needs_deploy_feature(what: &str) -> anyhow::Error {
 
 /// Runs an online command. Offline ones start no runtime.
 #[cfg(feature = "deploy")]
+#[inline(never)] // Or they too would touch the 100 KiB of stack that its futures take.
 pub fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let outcome = runtime.block_on(command);

@@ -100,11 +100,14 @@ fn add(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
         return Err(io::Error::other(format!("`{name}` would lie outside it")));
     }
     let path = folder.join(name);
-    if !parent(&path).is_dir() {
-        fs::create_dir_all(parent(&path))?;
-    }
     // Where names ignore case, two files may be one; neither may silently win.
-    fs::File::create_new(&path)?.write_all(content)
+    let write = || fs::File::create_new(&path)?.write_all(content);
+    match write() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(parent(&path)).and_then(|()| write())
+        }
+        written => written,
+    }
 }
 
 fn refuse_foreign_files(folder: &Path) -> Result<()> {
