@@ -1,6 +1,7 @@
 //! What lives inside a cluster, and how users reach it.
 
 mod access;
+mod ai_platform;
 mod attached;
 mod charts;
 mod examples;
@@ -8,7 +9,6 @@ mod helm_3;
 mod losses;
 mod manifests;
 mod moves;
-mod platform;
 mod pools;
 mod secrets;
 

@@ -1,4 +1,6 @@
 //! The training platform, and the life of its stores.
+//!
+//! Its example is among the longest tests, which start in the order of their names.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
