@@ -332,8 +332,8 @@ SECTIONS { .text.synthesis : {
   .text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$24serialize_struct_variant17h*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$25serialize_newtype_variant17h*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
-  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
   .text._ZN10serde_json3ser18format_escaped_str17h*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
@@ -346,7 +346,6 @@ SECTIONS { .text.synthesis : {
   .text._ZN18eksmith_constructs5model8assembly4step1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..Action$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly4step1_111_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..step..ChartSource$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5files11pretty_json17h*
-  .text._ZN18eksmith_constructs5model8assembly5files63_$LT$impl$u20$eksmith_constructs..model..assembly..Assembly$GT$9each_file17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Group$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_108_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..Rollout$GT$9serialize17h*
   .text._ZN18eksmith_constructs5model8assembly5nodes1_113_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$eksmith_constructs..model..assembly..nodes..WaitForNodes$GT$9serialize17h*
@@ -357,13 +356,14 @@ SECTIONS { .text.synthesis : {
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
   .text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
   .text._ZN7eksmith7project6folder3add17h*
+  .text._ZN7eksmith7project6folder3add28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN7eksmith7project6folder5names17h*
   .text._ZN7eksmith7project6folder5write17h*
   .text._ZN7eksmith7project6parent17h*
   .text._ZN7eksmith7project9lock_file4read17h*
   .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
-  .text._ZN8tempfile4util13create_helper17h*
+  .text._ZN8tempfile7Builder10tempdir_in17h*
   .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
   .text._ZN98_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStructVariant$GT$3end17h*
   .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
