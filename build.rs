@@ -6,7 +6,10 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=link-order.ld");
     let variable = |name: &str| env::var(name).unwrap_or_default();
-    if !variable("TARGET").ends_with("-linux-gnu") || variable("CARGO_FEATURE_DEPLOY").is_empty() {
+    // A static build has its own start-up code and unwinder, which these flags would break.
+    let loads_glibc = variable("TARGET").ends_with("-linux-gnu")
+        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
+    if !loads_glibc || variable("CARGO_FEATURE_DEPLOY").is_empty() {
         return;
     }
     // The AWS SDK brings some 140,000 pointers that the loader would otherwise relocate at each start.

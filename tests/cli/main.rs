@@ -15,6 +15,8 @@ mod import;
 mod init;
 mod input;
 mod layers;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod linking;
 mod permissions;
 mod pool_settings;
 mod secrets;
